@@ -1,0 +1,61 @@
+probe_file = librendertop-probe.so
+
+# rendertop finds the probe by the way from its own folder, so an installed tree can be moved.
+bindir_to_pkglibdir := $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')
+
+AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPROBE_FILE='"$(probe_file)"' \
+	-DBINDIR_TO_PKGLIBDIR='"$(bindir_to_pkglibdir)"' $(MONITOR_CFLAGS) $(EPOXY_CFLAGS)
+AM_CFLAGS = -std=c11 $(WARNINGS) -fPIC -fvisibility=hidden
+
+bin_PROGRAMS = rendertop
+privatedir = $(pkglibdir)
+private_PROGRAMS = librendertop-probe.so rendertop-demo
+noinst_LIBRARIES = libipc.a libmonitor.a libstage.a
+dist_man_MANS = man/rendertop.1 man/rendertop.5
+dist_doc_DATA = README.md NEWS docs/architecture.md docs/measuring.md docs/testing.md
+EXTRA_DIST = quickstart .ci/run .clang-format .clang-tidy
+
+libipc_a_SOURCES = \
+	ipc/address.c ipc/address.h ipc/clock.h ipc/outbox.c ipc/outbox.h ipc/wire.c ipc/wire.h
+
+# The probe links libc alone. It is built as a program to do without libtool.
+librendertop_probe_so_SOURCES = \
+	probe/frames.c probe/frames.h probe/hash.h probe/link.c probe/link.h probe/lock.c \
+	probe/lock.h probe/modules.c probe/modules.h probe/sampler.c probe/sampler.h \
+	probe/spans.c probe/spans.h probe/gl/calls.c probe/gl/calls.def probe/gl/context.c \
+	probe/gl/context.h probe/gl/dlsym.c probe/gl/driver.c probe/gl/driver.h probe/gl/egl.c \
+	probe/gl/glx.c probe/gl/hook.c probe/gl/hook.h probe/gl/queries.c probe/gl/queries.h \
+	probe/gl/sharing.c probe/gl/signature.h probe/gl/state.c probe/gl/thread.h \
+	probe/gl/timer.c probe/gl/timer.h probe/gl/winsys.c probe/gl/winsys.h probe/gl/work.c \
+	probe/gl/work.h
+librendertop_probe_so_LDFLAGS = -shared -Wl,-z,nodelete -Wl,-Bsymbolic -Wl,--as-needed
+librendertop_probe_so_LDADD = libipc.a -ldl -lpthread
+
+libmonitor_a_SOURCES = \
+	monitor/escape.c monitor/escape.h monitor/notice.c monitor/notice.h monitor/options.c \
+	monitor/options.h monitor/preload.c monitor/preload.h monitor/program.c \
+	monitor/program.h monitor/silence.c monitor/silence.h monitor/watch.c monitor/watch.h \
+	monitor/model/draws.c monitor/model/draws.h monitor/model/dropped.c \
+	monitor/model/dropped.h monitor/model/frame.c monitor/model/frame.h \
+	monitor/model/histogram.c monitor/model/histogram.h monitor/model/metrics.c \
+	monitor/model/metrics.h monitor/model/model.c monitor/model/model.h \
+	monitor/model/stream.c monitor/model/stream.h monitor/model/timeline.c \
+	monitor/model/timeline.h monitor/model/totals.c monitor/model/totals.h \
+	monitor/outputs/json.c monitor/outputs/json.h monitor/outputs/meta.c \
+	monitor/outputs/meta.h monitor/outputs/record.c monitor/outputs/record.h \
+	monitor/outputs/row.c monitor/outputs/row.h monitor/outputs/text.c \
+	monitor/outputs/text.h monitor/sources/client.c monitor/sources/client.h \
+	monitor/sources/server.c monitor/sources/server.h monitor/outputs/view/graph.c \
+	monitor/outputs/view/graph.h monitor/outputs/view/tables.c monitor/outputs/view/tables.h \
+	monitor/outputs/view/terminal.c monitor/outputs/view/terminal.h \
+	monitor/outputs/view/view.c monitor/outputs/view/view.h
+
+rendertop_SOURCES = monitor/main.c
+rendertop_LDADD = libmonitor.a libipc.a $(MONITOR_LIBS) -lm
+
+libstage_a_SOURCES = monitor/demo/stage.c monitor/demo/stage.h
+rendertop_demo_SOURCES = monitor/demo/demo.c
+rendertop_demo_LDADD = libstage.a $(EPOXY_LIBS)
+
+# A new prefix changes a definition in it.
+monitor/preload.$(OBJEXT): Makefile

@@ -1,0 +1,47 @@
+#include "ipc/outbox.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+
+/* How many of `length` bytes from `offset` lie before the end of the ring. */
+static size_t before_wrap(size_t offset, size_t length)
+{
+    return length < OUTBOX_SIZE - offset ? length : OUTBOX_SIZE - offset;
+}
+
+bool outbox_put(struct outbox *outbox, const struct wire_header *record, size_t keep_free)
+{
+    const size_t size = record->size;
+    const size_t end = (outbox->start + outbox->length) % OUTBOX_SIZE;
+    const size_t first = before_wrap(end, size);
+
+    if (outbox->length + size + keep_free > OUTBOX_SIZE)
+        return false;
+    memcpy(outbox->bytes + end, record, first);
+    if (first < size)
+        memcpy(outbox->bytes, (const uint8_t *)record + first, size - first);
+    outbox->length += size;
+    return true;
+}
+
+bool outbox_send(struct outbox *outbox, int fd)
+{
+    const size_t first = before_wrap(outbox->start, outbox->length);
+    struct iovec parts[] = {{outbox->bytes + outbox->start, first},
+                            {outbox->bytes, outbox->length - first}};
+    const struct msghdr message = {.msg_iov = parts, .msg_iovlen = 2};
+    const ssize_t sent = sendmsg(fd, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
+
+    if (sent < 0)
+        return errno == EAGAIN || errno == EINTR || errno == ENOBUFS || errno == ENOMEM;
+    outbox->length -= (size_t)sent;
+    outbox->start = outbox->length == 0 ? 0 : (outbox->start + (size_t)sent) % OUTBOX_SIZE;
+    return true;
+}
+
+void outbox_clear(struct outbox *outbox)
+{
+    outbox->start = 0;
+    outbox->length = 0;
+}

@@ -1,0 +1,71 @@
+/*
+ * The scene behind --demo: an ordinary GL program that knows nothing of the probe. It draws a few
+ * labelled passes of different cost at 60 FPS, and now and then it hitches.
+ */
+#include "ipc/clock.h"
+#include "monitor/demo/stage.h"
+
+#include <err.h>
+#include <stdlib.h>
+
+#define SIZE 384
+#define FPS 60
+#define PERIOD_NS (NS_PER_S / FPS)
+#define FIRST_HITCH 80
+#define HITCH_EVERY 150
+
+static const struct {
+    const char *name;
+    unsigned layers;
+    float size;
+} passes[] = {
+    {"sky", 2, 1.0F},
+    {"terrain", 8, 0.9F},
+    {"water", 32, 0.7F},
+    {"hud", 1, 0.3F},
+};
+
+#define PASS_COUNT (sizeof passes / sizeof passes[0])
+
+static void sleep_until(uint64_t ns)
+{
+    const struct timespec until = ns_to_timespec(ns);
+
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
+}
+
+static void draw_scene(const GLuint programs[PASS_COUNT], bool labelled, float time)
+{
+    glClear(GL_COLOR_BUFFER_BIT);
+    for (size_t i = 0; i < PASS_COUNT; i++) {
+        if (labelled)
+            glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, passes[i].name);
+        stage_draw(programs[i], passes[i].size, time);
+        if (labelled)
+            glPopDebugGroup();
+    }
+    glFinish();
+}
+
+int main(void)
+{
+    const struct stage stage = stage_open(EGL_OPENGL_ES_API, SIZE);
+    const bool labelled = epoxy_has_gl_extension("GL_KHR_debug");
+    GLuint programs[PASS_COUNT];
+
+    for (size_t i = 0; i < PASS_COUNT; i++)
+        programs[i] = stage_program(passes[i].layers);
+
+    const uint64_t start_ns = clock_now_ns();
+    for (uint64_t frame = 0;; frame++) {
+        draw_scene(programs, labelled, (float)(frame % 3600) / FPS);
+        /* As if an asset were loaded in the middle of a frame. */
+        if (frame % HITCH_EVERY == FIRST_HITCH)
+            sleep_until(clock_now_ns() + (1 + frame / HITCH_EVERY % 2) * PERIOD_NS);
+
+        /* A pbuffer has no vsync, so the demo waits for the next refresh itself. */
+        sleep_until(start_ns + ((clock_now_ns() - start_ns) / PERIOD_NS + 1) * PERIOD_NS);
+        if (!eglSwapBuffers(stage.display, stage.surface))
+            errx(EXIT_FAILURE, "cannot present: EGL error %#x", (unsigned)eglGetError());
+    }
+}

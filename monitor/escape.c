@@ -1,0 +1,55 @@
+#include "monitor/escape.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+#include <wctype.h>
+
+#define ESCAPE_LENGTH 4
+
+/* libbsd's vis() is not used because it also escapes printable characters beyond ASCII. */
+static void escape(const char *bytes, char *text, size_t size)
+{
+    const char *const end = bytes + strlen(bytes);
+    size_t used = 0;
+
+    while (bytes < end && used + MB_CUR_MAX + ESCAPE_LENGTH < size) {
+        mbstate_t state = {0};
+        wchar_t character = 0;
+        const size_t length = mbrtowc(&character, bytes, (size_t)(end - bytes), &state);
+
+        if (length <= MB_CUR_MAX && iswprint((wint_t)character)) {
+            memcpy(text + used, bytes, length);
+            used += length;
+            bytes += length;
+        } else {
+            used += (size_t)snprintf(text + used, size - used, "\\x%02x", (unsigned char)*bytes++);
+        }
+    }
+    text[used] = '\0';
+}
+
+const char *escape_for_terminal(const char *bytes, char text[ESCAPED_SIZE])
+{
+    escape(bytes, text, ESCAPED_SIZE);
+    return text;
+}
+
+char *escape_as_utf8(const char *bytes)
+{
+    static locale_t utf8;
+    const size_t size = ESCAPE_LENGTH * strlen(bytes) + ESCAPED_SIZE;
+    char *const text = malloc(size);
+
+    if (utf8 == (locale_t)0)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    if (text != NULL) {
+        const locale_t previous = uselocale(utf8);
+
+        escape(bytes, text, size);
+        uselocale(previous);
+    }
+    return text;
+}

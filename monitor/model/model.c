@@ -1,0 +1,102 @@
+#include "monitor/model/model.h"
+
+#include <bsd/string.h>
+#include <stdlib.h>
+
+static bool make_room(struct model *model)
+{
+    size_t i = 0;
+
+    while (i < model->stream_count && !model->streams[i]->ended)
+        i++;
+    if (i == model->stream_count)
+        return false;
+    stream_free(model->streams[i]);
+    for (model->stream_count--; i < model->stream_count; i++)
+        model->streams[i] = model->streams[i + 1];
+    return true;
+}
+
+struct stream *model_open_stream(struct model *model, uint32_t pid, const char *name)
+{
+    if (model->stream_count == STREAMS_MAX && !make_room(model))
+        return NULL;
+
+    struct stream *const stream = stream_new(&model->settings);
+    if (stream == NULL)
+        return NULL;
+    stream->surface = model->streams_opened++;
+    stream->pid = pid;
+    strlcpy(stream->name, name, sizeof stream->name);
+    model->streams[model->stream_count++] = stream;
+    return stream;
+}
+
+bool model_add_frame(struct model *model, struct stream *stream, const struct frame *frame)
+{
+    if (!model->started) {
+        model->started = true;
+        model->origin_ns = frame->end_ns;
+    }
+    return stream_add_frame(stream, frame);
+}
+
+void model_advance(struct model *model, uint64_t now_ns)
+{
+    for (size_t i = 0; i < model->stream_count; i++)
+        stream_advance(model->streams[i], now_ns);
+}
+
+static int descending(double a, double b)
+{
+    return (a < b) - (a > b);
+}
+
+static int by_total_frames(const void *a, const void *b)
+{
+    const struct stream *const left = *(const struct stream *const *)a;
+    const struct stream *const right = *(const struct stream *const *)b;
+    const int order = descending(left->all.value[METRIC_FRAMES], right->all.value[METRIC_FRAMES]);
+
+    return order != 0 ? order : descending(right->surface, left->surface);
+}
+
+static double recent_frames(const struct stream *stream)
+{
+    if (stream->ended)
+        return -1;
+    return stream->settings->window_count > 0 ? stream->windows[0].figures.value[METRIC_FRAMES] : 0;
+}
+
+static int by_recent_frames(const void *a, const void *b)
+{
+    const int order = descending(recent_frames(*(const struct stream *const *)a),
+                                 recent_frames(*(const struct stream *const *)b));
+
+    return order != 0 ? order : by_total_frames(a, b);
+}
+
+void model_sample(struct model *model, uint64_t now_ns, bool last, struct sample *sample)
+{
+    sample->settings = &model->settings;
+    sample->now_ns = now_ns;
+    sample->time_ns = now_ns > model->origin_ns ? now_ns - model->origin_ns : 0;
+    sample->stream_count = 0;
+    for (size_t i = 0; i < model->stream_count; i++) {
+        struct stream *const stream = model->streams[i];
+
+        if (stream->end_sampled && !last)
+            continue;
+        stream_sample(stream, now_ns);
+        stream->end_sampled = stream->ended;
+        sample->streams[sample->stream_count++] = stream;
+    }
+    qsort(sample->streams, sample->stream_count, sizeof(const struct stream *),
+          last ? by_total_frames : by_recent_frames);
+}
+
+void model_clear(struct model *model)
+{
+    while (model->stream_count > 0)
+        stream_free(model->streams[--model->stream_count]);
+}

@@ -1,0 +1,42 @@
+/*
+ * All the streams of a run. The model knows nothing of sockets, files or terminals, and never
+ * reads a clock: time comes with the events, so every output shares every line of arithmetic.
+ */
+#pragma once
+
+#include "monitor/model/stream.h"
+
+/* At this many, a stream that has ended makes room for a new one. */
+#define STREAMS_MAX 256
+
+/* Set `settings`, and leave the rest zero. It must not move while it has streams. */
+struct model {
+    struct model_settings settings;
+    struct stream *streams[STREAMS_MAX]; /* in order of appearance */
+    size_t stream_count;
+    uint32_t streams_opened;
+    bool started;
+    uint64_t origin_ns; /* when the first frame ended; times are shown from here */
+};
+
+/* The streams at one moment, for an output to show. Valid until the model next changes. */
+struct sample {
+    const struct model_settings *settings;
+    uint64_t now_ns;
+    uint64_t time_ns; /* since the first frame */
+    size_t stream_count;
+    const struct stream *streams[STREAMS_MAX]; /* busiest first */
+};
+
+/* Returns NULL if there are too many. The caller must not use it after stream_end(). */
+struct stream *model_open_stream(struct model *model, uint32_t pid, const char *name);
+
+/* As stream_add_frame(). */
+bool model_add_frame(struct model *model, struct stream *stream, const struct frame *frame);
+
+void model_advance(struct model *model, uint64_t now_ns);
+
+/* A stream that has ended is in one more sample, and in the `last` of the run. */
+void model_sample(struct model *model, uint64_t now_ns, bool last, struct sample *sample);
+
+void model_clear(struct model *model);

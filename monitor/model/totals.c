@@ -1,0 +1,92 @@
+#include "monitor/model/totals.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A stream's first frame holds all that the program did to start up. It is counted, and no more. */
+static bool is_averaged(const struct frame *frame)
+{
+    return frame->interval_ns != NS_UNKNOWN;
+}
+
+void totals_add_frame(struct totals *totals, const struct frame *frame)
+{
+    totals->sums.frames++;
+    if (is_averaged(frame)) {
+        totals->sums.draws += frame->draws;
+        totals->sums.present_ns += frame->present_ns;
+        histogram_add(&totals->intervals, frame->interval_ns);
+    }
+}
+
+void totals_add_gpu(struct totals *totals, const struct frame *frame)
+{
+    if (is_averaged(frame)) {
+        totals->sums.gpu_frames++;
+        totals->sums.gpu_ns += frame->gpu_ns;
+    }
+}
+
+void totals_add_verdict(struct totals *totals, const struct frame *frame)
+{
+    totals->sums.dropped += frame->dropped;
+    totals->sums.missed += frame->missed;
+}
+
+void totals_remove(struct totals *totals, const struct frame *frame)
+{
+    totals->sums.frames--;
+    if (!is_averaged(frame))
+        return;
+    totals->sums.draws -= frame->draws;
+    totals->sums.dropped -= frame->dropped;
+    totals->sums.missed -= frame->missed;
+    totals->sums.present_ns -= frame->present_ns;
+    histogram_remove(&totals->intervals, frame->interval_ns);
+    if (frame->gpu_ns != NS_UNKNOWN) {
+        totals->sums.gpu_frames--;
+        totals->sums.gpu_ns -= frame->gpu_ns;
+    }
+}
+
+void totals_clear(struct totals *totals)
+{
+    memset(&totals->sums, 0, sizeof totals->sums);
+    histogram_clear(&totals->intervals);
+}
+
+static double mean(uint64_t sum, uint64_t count)
+{
+    return count > 0 ? (double)sum / (double)count : NAN;
+}
+
+static double rate_of(double interval_ns)
+{
+    return interval_ns > 0 ? (double)NS_PER_S / interval_ns : NAN;
+}
+
+struct figures totals_figures(const struct totals *totals)
+{
+    const struct histogram *const intervals = &totals->intervals;
+    const double frame_ns = mean(intervals->sum, intervals->count);
+    const double present_ns = mean(totals->sums.present_ns, intervals->count);
+
+    return (struct figures){{
+        /* Frames over the time they took. A mean of each frame's rate would favour the quick. */
+        [METRIC_FPS] = totals->sums.frames > 0 ? rate_of(frame_ns) : 0,
+        [METRIC_FRAME_MS] = ns_to_ms(frame_ns),
+        [METRIC_CPU_MS] = ns_to_ms(frame_ns - present_ns),
+        [METRIC_PRESENT_MS] = ns_to_ms(present_ns),
+        [METRIC_GPU_MS] = ns_to_ms(mean(totals->sums.gpu_ns, totals->sums.gpu_frames)),
+        [METRIC_P50_MS] = ns_to_ms(histogram_quantile(intervals, 0.5)),
+        [METRIC_P95_MS] = ns_to_ms(histogram_quantile(intervals, 0.95)),
+        [METRIC_P99_MS] = ns_to_ms(histogram_quantile(intervals, 0.99)),
+        [METRIC_MAX_MS] = ns_to_ms(histogram_quantile(intervals, 1)),
+        [METRIC_LOW_1] = rate_of(histogram_top_mean(intervals, 100)),
+        [METRIC_LOW_0_1] = rate_of(histogram_top_mean(intervals, 1000)),
+        [METRIC_DRAWS] = mean(totals->sums.draws, intervals->count),
+        [METRIC_FRAMES] = (double)totals->sums.frames,
+        [METRIC_DROPPED] = (double)totals->sums.dropped,
+        [METRIC_MISSED] = (double)totals->sums.missed,
+    }};
+}

@@ -1,0 +1,258 @@
+#include "monitor/options.h"
+
+#include "ipc/address.h"
+
+#include <err.h>
+#include <getopt.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SHORTEST_WINDOW_S 0.01
+#define LONGEST_WINDOW_S 3600
+#define SHORTEST_DURATION_S 0.001
+#define LONGEST_DURATION_S (366 * 24 * 3600)
+
+enum option_id {
+    HZ,
+    WINDOW,
+    RECORD,
+    FORCE,
+    REFRESH,
+    TARGET_FPS,
+    BATCH,
+    JSON,
+    DURATION,
+    DRAW_TIMING,
+    OVERHEAD,
+    SOCKET,
+    DEMO,
+    HELP,
+    VERSION,
+    OPTION_COUNT,
+};
+
+/* getopt_long() gives a long option as its id plus this, clear of any short one. */
+#define LONG_OPTION 256
+
+static const struct {
+    const char *name;
+    const char *value;
+    const char *help;
+    const char *wants; /* ends the message for a bad value */
+} table[OPTION_COUNT] = {
+    [HZ] = {"hz", "N", "samples a second, 0.1 to 60 (default 4)", "a number from 0.1 to 60"},
+    [WINDOW] = {"window", "TIME[,TIME...]", "averaging windows (default 1s,10s)",
+                     "one to four times from 10ms to 60m, such as 500ms,10s"},
+    [RECORD] = {"record", "FILE", "write every frame to a CSV file", "a file name"},
+    [FORCE] = {"force", NULL, "let --record replace an existing file", NULL},
+    [REFRESH] = {"refresh", "HZ", "the display's refresh rate (default: assume 60)",
+                      "a number from 1 to 10000"},
+    [TARGET_FPS] = {"target-fps", "N", "judge frames against a frame cap instead",
+                         "a number from 1 to 10000"},
+    [BATCH] = {"batch", NULL, "a line of text per sample, in place of the view", NULL},
+    [JSON] = {"json", NULL, "a JSON object per sample, in place of the view", NULL},
+    [DURATION] = {"duration", "TIME", "stop this long after the first frame",
+                       "a time from 1ms to a year, such as 30s or 2m"},
+    [DRAW_TIMING] = {"draw-timing", "auto|off", "whether to time draws (default auto)",
+                          "auto or off"},
+    [OVERHEAD] = {"overhead", "PERCENT", "frame time that draw timing may cost (default 1)",
+                       "a percentage from 0.01 to 100"},
+    [SOCKET] = {"socket", "ADDR", "a socket path, or @name for an abstract socket",
+                     "a path or @name of at most 107 bytes"},
+    [DEMO] = {"demo", NULL, "watch the built-in scene; needs no display or GPU", NULL},
+    [HELP] = {"help", NULL, "show this text", NULL},
+    [VERSION] = {"version", NULL, "show the version", NULL},
+};
+
+void options_write_help(FILE *out)
+{
+    fputs("Usage: rendertop [OPTIONS] [--] COMMAND [ARG...]   start a program and watch it\n"
+          "       rendertop [OPTIONS] --demo                  watch the built-in scene\n"
+          "       rendertop [OPTIONS]                         watch what `run` starts\n"
+          "       rendertop run [--socket=ADDR] [--] COMMAND [ARG...]\n"
+          "\n"
+          "Shows the frame rate, dropped frames and heaviest draws of an OpenGL program.\n"
+          "\n",
+          out);
+    for (size_t i = 0; i < OPTION_COUNT; i++) {
+        const int width = fprintf(out, "  --%s%s%s", table[i].name, table[i].value ? "=" : "",
+                                  table[i].value ? table[i].value : "");
+
+        fprintf(out, "%*s%s\n", 27 - width, "", table[i].help);
+    }
+    fputs("\nTimes take ms, s or m; a bare number is seconds. See rendertop(1) for more.\n", out);
+}
+
+static bool parse_number(const char *text, const char *unit, double low, double high, double *value)
+{
+    char *end;
+
+    *value = strtod(text, &end);
+    return end != text && (*end == '\0' || strcmp(end, unit) == 0) && *value >= low && *value <= high;
+}
+
+/* Reads a time from the start of `text`. Returns where it ends, or NULL. */
+static const char *parse_time(const char *text, double low_s, double high_s, uint64_t *ns)
+{
+    char *end;
+    double seconds = strtod(text, &end);
+
+    if (end == text)
+        return NULL;
+    if (strncmp(end, "ms", 2) == 0) {
+        seconds /= 1000;
+        end += 2;
+    } else if (*end == 'm' || *end == 's') {
+        seconds *= *end++ == 'm' ? 60 : 1;
+    }
+    if (!(seconds >= low_s && seconds <= high_s))
+        return NULL;
+    *ns = (uint64_t)llround(seconds * (double)NS_PER_S);
+    return end;
+}
+
+static bool parse_windows(const char *text, struct model_settings *model)
+{
+    for (model->window_count = 0; model->window_count < WINDOWS_MAX; text++) {
+        text = parse_time(text, SHORTEST_WINDOW_S, LONGEST_WINDOW_S,
+                          &model->windows_ns[model->window_count++]);
+        if (text == NULL || *text != ',')
+            return text != NULL && *text == '\0';
+    }
+    return false;
+}
+
+/* --target-fps wins over --refresh, in either order. */
+static bool parse_budget(const char *text, enum budget_source source, struct budget *budget)
+{
+    double hz;
+
+    if (!parse_number(text, "", 1, 10000, &hz))
+        return false;
+    if (source >= budget->source)
+        *budget = (struct budget){hz, source};
+    return true;
+}
+
+static bool parse_value(enum option_id id, const char *text, struct options *options)
+{
+    struct address address;
+
+    switch (id) {
+    case HZ:
+        return parse_number(text, "", 0.1, 60, &options->hz);
+    case WINDOW:
+        return parse_windows(text, &options->model);
+    case RECORD:
+        /* `--record -- game` has lost its file name, and is not meant to make a file called "--". */
+        options->record_path = text;
+        return text[0] != '\0' && text[0] != '-';
+    case REFRESH:
+        return parse_budget(text, BUDGET_REFRESH, &options->model.budget);
+    case TARGET_FPS:
+        return parse_budget(text, BUDGET_TARGET, &options->model.budget);
+    case DURATION:
+        text = parse_time(text, SHORTEST_DURATION_S, LONGEST_DURATION_S, &options->duration_ns);
+        return text != NULL && *text == '\0';
+    case DRAW_TIMING:
+        return strcmp(text, "auto") == 0 || strcmp(text, "off") == 0;
+    case OVERHEAD:
+        return parse_number(text, "%", 0.01, 100, &options->overhead_percent);
+    case SOCKET:
+        options->socket = text;
+        return text[0] != '-' && address_parse(text, &address);
+    default:
+        return true;
+    }
+}
+
+static void complain_of_option(int result, const char *word)
+{
+    if (result == ':')
+        warnx("%s needs a value: %s", word, table[optopt - LONG_OPTION].wants);
+    else if (optopt >= LONG_OPTION)
+        warnx("--%s takes no value", table[optopt - LONG_OPTION].name);
+    else if (optopt != 0)
+        warnx("unknown option -%c; see rendertop --help", optopt);
+    else
+        warnx("unknown option %s; see rendertop --help", word);
+}
+
+/* Fills `given` with each option's value, or "" for one that takes none. */
+static bool read_options(int argc, char **argv, struct options *options,
+                         const char *given[OPTION_COUNT])
+{
+    struct option long_options[OPTION_COUNT + 1] = {0};
+    int id;
+
+    for (int i = 0; i < OPTION_COUNT; i++)
+        long_options[i] = (struct option){table[i].name, table[i].value != NULL, NULL, LONG_OPTION + i};
+    optind = 0;
+    while ((id = getopt_long(argc, argv, "+:h", long_options, NULL)) != -1) {
+        if (id == '?' || id == ':') {
+            complain_of_option(id, argv[optind - 1]);
+            return false;
+        }
+
+        const enum option_id index = id == 'h' ? HELP : (enum option_id)(id - LONG_OPTION);
+        given[index] = table[index].value != NULL ? optarg : "";
+        if (options->action == ACTION_RUN && index != SOCKET && index != HELP) {
+            warnx("run takes only --socket; give --%s to the rendertop that watches",
+                  table[index].name);
+            return false;
+        }
+        if (!parse_value(index, given[index], options)) {
+            warnx("--%s needs %s, not '%s'", table[index].name, table[index].wants, given[index]);
+            return false;
+        }
+    }
+    options->command = optind < argc ? argv + optind : NULL;
+    return true;
+}
+
+static const char *conflict(const struct options *options, const char *const given[OPTION_COUNT],
+                            bool separator_last)
+{
+    if (options->command == NULL && options->action == ACTION_RUN)
+        return "run needs a command: rendertop run COMMAND [ARG...]";
+    if (options->command == NULL && !options->demo && separator_last)
+        return "no command after --";
+    if (options->command != NULL && options->demo)
+        return "give either --demo or a command, not both";
+    if (given[BATCH] != NULL && given[JSON] != NULL)
+        return "give either --batch or --json, not both";
+    return NULL;
+}
+
+bool options_parse(int argc, char **argv, struct options *options)
+{
+    const int run = argc > 1 && strcmp(argv[1], "run") == 0;
+    const char *given[OPTION_COUNT] = {0};
+
+    *options = (struct options){
+        .action = run ? ACTION_RUN : ACTION_WATCH,
+        .hz = 4,
+        .model = {.budget = {60, BUDGET_ASSUMED},
+                  .window_count = 2,
+                  .windows_ns = {NS_PER_S, 10 * NS_PER_S}},
+        .overhead_percent = 1,
+    };
+    if (!read_options(argc - run, argv + run, options, given))
+        return false;
+    if (given[HELP] != NULL || given[VERSION] != NULL) {
+        options->action = given[HELP] != NULL ? ACTION_HELP : ACTION_VERSION;
+        return true;
+    }
+    options->force = given[FORCE] != NULL;
+    options->demo = given[DEMO] != NULL;
+    if (given[BATCH] != NULL || given[JSON] != NULL)
+        options->output = given[JSON] != NULL ? OUTPUT_JSON : OUTPUT_TEXT;
+    if (given[DRAW_TIMING] != NULL && strcmp(given[DRAW_TIMING], "off") == 0)
+        options->overhead_percent = 0;
+
+    const char *const problem = conflict(options, given, strcmp(argv[argc - 1], "--") == 0);
+    if (problem != NULL)
+        warnx("%s", problem);
+    return problem == NULL;
+}

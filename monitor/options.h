@@ -1,0 +1,41 @@
+/* The command line. */
+#pragma once
+
+#include "monitor/model/stream.h"
+
+#include <stdio.h>
+
+/* For bad usage, and for a file that can't be read or written. */
+#define EXIT_TROUBLE 2
+
+enum action {
+    ACTION_WATCH, /* start `command` or the demo and watch it; with neither, listen */
+    ACTION_RUN,
+    ACTION_HELP,
+    ACTION_VERSION,
+};
+
+enum output {
+    OUTPUT_AUTO,
+    OUTPUT_TEXT,
+    OUTPUT_JSON,
+};
+
+struct options {
+    enum action action;
+    enum output output;
+    char *const *command; /* or NULL */
+    bool demo;
+    double hz;
+    struct model_settings model;
+    uint64_t duration_ns; /* or 0 */
+    const char *record_path;
+    bool force;
+    const char *socket;
+    double overhead_percent; /* 0 if draws are not timed */
+};
+
+/* Returns false, after one line on standard error, if the command line is wrong. */
+bool options_parse(int argc, char **argv, struct options *options);
+
+void options_write_help(FILE *out);

@@ -1,0 +1,19 @@
+/* JSON: the lines of --json, and the pieces that a recording's metadata shares with them. */
+#pragma once
+
+#include "monitor/model/model.h"
+
+#include <json-c/json_object.h>
+#include <stdio.h>
+
+/* Writes a sample as one line. */
+void json_write_sample(FILE *out, const struct sample *sample);
+
+/* A new object that says what a stream is, and how many of its frames were lost. */
+struct json_object *json_describe_stream(const struct stream *stream);
+
+/* A new string of any bytes. */
+struct json_object *json_new_text(const char *bytes);
+
+/* A new number, or null if it is unknown. */
+struct json_object *json_new_number(double value, int decimals);

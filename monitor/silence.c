@@ -1,0 +1,37 @@
+#include "monitor/silence.h"
+
+#include <stddef.h>
+
+#define LINES_MAX 8
+
+static const char *const explanations[][LINES_MAX] = {
+    [SILENCE_NONE] = {NULL},
+    [SILENCE_STARTING] = {"Waiting for the first frame."},
+    [SILENCE_LISTENING] =
+        {
+            "No probe has connected. Start a program with: rendertop run COMMAND",
+            "If one is running, the likely reasons are:",
+            "- it has not drawn with OpenGL yet, or it uses Vulkan",
+            "- it was given another --socket, or it runs as another user",
+            "- it runs in a sandbox or network namespace that hides the socket",
+        },
+    [SILENCE_NO_PROBE] =
+        {
+            "No probe has connected. The likely reasons are:",
+            "- the program has not made an OpenGL context current, or it uses Vulkan",
+            "- it is setuid, statically linked or built for another architecture",
+            "- a launcher cleared LD_PRELOAD, or handed over to a running instance",
+            "- it runs as another user, or in a sandbox such as Flatpak or Snap",
+            "- a network namespace hides the socket: give --socket a path",
+        },
+    [SILENCE_NO_FRAMES] =
+        {
+            "The probe has connected, but no frame has been presented.",
+            "The program may be loading, or it may draw without swapping buffers.",
+        },
+};
+
+const char *const *silence_explanation(enum silence silence)
+{
+    return explanations[silence];
+}

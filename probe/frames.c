@@ -1,0 +1,318 @@
+#include "probe/frames.h"
+
+#include "ipc/clock.h"
+#include "probe/link.h"
+#include "probe/lock.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+/* X windows are destroyed without a word to GLX, so the longest unused one makes room. */
+#define SURFACES_MAX 256
+
+struct surface {
+    struct surface *next; /* most recently used first */
+    struct surface_key key;
+    bool presented;
+    struct work parked;           /* left by threads that went on to draw elsewhere */
+    const struct lane *parked_by; /* the last of them; only compared */
+    struct plan parked_plan;
+
+    /* The stream, which starts afresh with each connection. */
+    uint32_t link_serial;
+    uint32_t stream;
+    uint32_t device_serial;
+    bool announced;
+    uint64_t frames;
+    uint64_t last_end_ns;
+    struct span_queue queue;
+    struct sampler sampler;
+};
+
+static struct surface *surfaces;
+static unsigned surface_count;
+static bool offscreen_work_parked;
+static uint32_t streams_started;
+static bool exiting;
+static pthread_key_t thread_exit_key;
+static bool thread_exit_key_made;
+
+static bool same_surface(struct surface_key a, struct surface_key b)
+{
+    return a.handle == b.handle && a.display == b.display;
+}
+
+static void move_work(struct work *to, struct work *from)
+{
+    to->draws += from->draws;
+    to->span_count += from->span_count;
+    to->unmeasured |= from->unmeasured;
+    span_list_move(&to->spans, &from->spans);
+    *from = (struct work){0};
+}
+
+static bool is_streaming(const struct surface *surface)
+{
+    return surface->announced && surface->link_serial == link_serial();
+}
+
+static void end_stream(struct surface *surface)
+{
+    if (is_streaming(surface)) {
+        const struct wire_end end = {WIRE_HEADER(WIRE_END, end, surface->stream), surface->frames};
+
+        span_queue_report(&surface->queue, surface->stream, 0);
+        link_put(&end.header);
+    }
+    span_list_discard(&surface->queue.waiting);
+}
+
+static void remove_surface(struct surface **place)
+{
+    struct surface *const surface = *place;
+
+    end_stream(surface);
+    span_list_discard(&surface->parked.spans);
+    *place = surface->next;
+    surface_count--;
+    free(surface);
+}
+
+/* Finds a surface or makes it, and moves it to the front. Returns NULL if memory ran out. */
+static struct surface *use_surface(struct surface_key key)
+{
+    struct surface **place = &surfaces;
+    struct surface **last = place;
+
+    for (; *place != NULL && !same_surface((*place)->key, key); place = &(*place)->next)
+        last = place;
+
+    struct surface *surface = *place;
+    if (surface != NULL) {
+        *place = surface->next;
+    } else {
+        if (surface_count == SURFACES_MAX && *last != NULL)
+            remove_surface(last);
+        surface = calloc(1, sizeof *surface);
+        if (surface == NULL)
+            return NULL;
+        surface->key = key;
+        surface_count++;
+    }
+    surface->next = surfaces;
+    surfaces = surface;
+    return surface;
+}
+
+static struct surface *find_surface(struct surface_key key)
+{
+    struct surface *surface = surfaces;
+
+    while (surface != NULL && !same_surface(surface->key, key))
+        surface = surface->next;
+    return surface;
+}
+
+static void on_thread_exit(void *data)
+{
+    struct lane *const lane = data;
+
+    probe_lock();
+    span_list_discard(&lane->work.spans);
+    probe_unlock();
+}
+
+static void arrange_thread_exit(struct lane *lane)
+{
+    if (!thread_exit_key_made)
+        thread_exit_key_made = pthread_key_create(&thread_exit_key, on_thread_exit) == 0;
+    if (thread_exit_key_made)
+        pthread_setspecific(thread_exit_key, lane);
+    lane->known = true;
+}
+
+/* Hands the thread the plan of `surface`, and the one it held back to that plan's surface. */
+static void take_plan(struct lane *lane, struct surface *surface)
+{
+    if (same_surface(lane->planned, surface->key))
+        return;
+
+    struct surface *const previous = find_surface(lane->planned);
+
+    if (previous != NULL)
+        previous->parked_plan = lane->plan;
+    lane->plan = surface->parked_plan;
+    lane->planned = surface->key;
+    surface->parked_plan = (struct plan){0};
+}
+
+static void park_work(struct lane *lane)
+{
+    struct surface *const left = find_surface(lane->bound);
+
+    if (left == NULL)
+        return;
+    move_work(&left->parked, &lane->work);
+    left->parked_by = lane;
+    offscreen_work_parked |= !left->presented;
+}
+
+void frames_bind(struct lane *lane, struct surface_key key)
+{
+    probe_lock();
+    if (!lane->known)
+        arrange_thread_exit(lane);
+    if (!same_surface(lane->bound, key))
+        park_work(lane);
+    lane->bound = key;
+
+    struct surface *const surface = key.handle != 0 ? use_surface(key) : NULL;
+    if (surface != NULL) {
+        move_work(&lane->work, &surface->parked);
+        if (surface->presented)
+            take_plan(lane, surface);
+    }
+    probe_unlock();
+}
+
+static void adopt_offscreen_work(struct work *frame, const struct lane *lane)
+{
+    offscreen_work_parked = false;
+    for (struct surface *surface = surfaces; surface != NULL; surface = surface->next) {
+        if (surface->presented || surface->parked_by == NULL)
+            continue;
+        if (surface->parked_by == lane) {
+            move_work(frame, &surface->parked);
+            surface->parked_by = NULL;
+        } else {
+            offscreen_work_parked = true;
+        }
+    }
+}
+
+static struct work gather_work(struct lane *lane, struct surface *surface)
+{
+    struct work frame = {0};
+
+    /* Before a first present, what looks off-screen may be a second window about to have its own. */
+    if (offscreen_work_parked && surface->presented)
+        adopt_offscreen_work(&frame, lane);
+    move_work(&frame, &surface->parked);
+    if (lane->bound.handle == 0 || same_surface(lane->bound, surface->key))
+        move_work(&frame, &lane->work);
+    surface->presented = true;
+    return frame;
+}
+
+static void start_stream(struct surface *surface)
+{
+    span_list_discard(&surface->queue.waiting);
+    surface->queue = (struct span_queue){0};
+    surface->sampler = (struct sampler){0};
+    surface->link_serial = link_serial();
+    surface->stream = ++streams_started;
+    surface->announced = false;
+    surface->frames = 0;
+}
+
+static void announce(struct surface *surface, const struct device *device)
+{
+    struct wire_stream description = device->description;
+
+    description.header = WIRE_HEADER(WIRE_STREAM, stream, surface->stream);
+    if (link_put(&description.header)) {
+        surface->announced = true;
+        surface->device_serial = device->serial;
+    }
+}
+
+static void send_frame(struct surface *surface, struct work *work, uint64_t begin_ns,
+                       uint64_t end_ns)
+{
+    /* Two threads that present one surface at once can get here out of order. */
+    const uint64_t previous_ns = surface->frames > 0 ? surface->last_end_ns : 0;
+    const uint64_t from_ns = begin_ns > previous_ns ? begin_ns : previous_ns;
+    const uint64_t to_ns = end_ns > from_ns ? end_ns : from_ns;
+    const struct wire_frame frame = {
+        .header = WIRE_HEADER(WIRE_FRAME, frame, surface->stream),
+        .index = surface->frames,
+        .end_ns = to_ns,
+        .interval_ns = surface->frames > 0 ? to_ns - previous_ns : NS_UNKNOWN,
+        .present_ns = to_ns - from_ns,
+        .draws = work->draws,
+        .gpu_follows = work->spans.first != NULL && !work->unmeasured,
+    };
+
+    surface->frames++;
+    surface->last_end_ns = to_ns;
+    if (!surface->announced)
+        return;
+    if (link_put(&frame.header) && frame.gpu_follows)
+        span_queue_add(&surface->queue, &work->spans, frame.index, to_ns);
+    span_queue_report(&surface->queue, surface->stream, to_ns);
+}
+
+static void stream_frame(struct lane *lane, struct surface *surface, const struct device *device,
+                         struct work *work, uint64_t begin_ns, uint64_t end_ns)
+{
+    if (surface->link_serial != link_serial())
+        start_stream(surface);
+    if (!surface->announced || (device->serial != surface->device_serial && device->serial != 0))
+        announce(surface, device);
+
+    const uint64_t previous_ns = surface->frames > 0 ? surface->last_end_ns : end_ns;
+
+    send_frame(surface, work, begin_ns, end_ns);
+    take_plan(lane, surface);
+    sampler_next_frame(&surface->sampler, &lane->plan, surface->last_end_ns - previous_ns,
+                       link_overhead_ppm());
+    if (exiting)
+        link_send();
+    else
+        link_send_when_due(end_ns);
+}
+
+void frames_present(struct lane *lane, struct surface_key key, const struct device *device,
+                    uint64_t begin_ns, uint64_t end_ns)
+{
+    probe_lock();
+
+    struct surface *const surface = use_surface(key);
+    if (surface != NULL) {
+        struct work work = gather_work(lane, surface);
+
+        if (link_serial() != 0)
+            stream_frame(lane, surface, device, &work, begin_ns, end_ns);
+        span_list_discard(&work.spans);
+    }
+    probe_unlock();
+}
+
+void frames_destroy(struct surface_key key)
+{
+    probe_lock();
+    for (struct surface **place = &surfaces; *place != NULL;) {
+        const struct surface_key other = (*place)->key;
+
+        if (other.display == key.display && (key.handle == 0 || other.handle == key.handle))
+            remove_surface(place);
+        else
+            place = &(*place)->next;
+    }
+    link_send();
+    probe_unlock();
+}
+
+/* Sends the last batch. Frames from later exit handlers start new streams, and are not batched. */
+__attribute__((destructor)) static void on_exit_of_process(void)
+{
+    if (!link_is_own() || !probe_lock_briefly())
+        return;
+    for (struct surface *surface = surfaces; surface != NULL; surface = surface->next) {
+        end_stream(surface);
+        surface->link_serial = 0;
+    }
+    exiting = true;
+    link_send();
+    probe_unlock();
+}

@@ -1,0 +1,141 @@
+/* Hooks that shadow the GL state which work.c goes by: where draws go, and where we must be silent. */
+#include "probe/gl/hook.h"
+#include "probe/gl/work.h"
+
+static void use_program(struct gl_context *context, GLuint program)
+{
+    context->program = program;
+}
+
+WATCH(glUseProgram, P1(GLuint), use_program(context, a1))
+WATCH(glUseProgramObjectARB, P1(GLhandleARB), use_program(context, a1))
+
+static void bind_framebuffer(struct gl_context *context, GLenum target, GLuint framebuffer)
+{
+    if (target != GL_READ_FRAMEBUFFER) {
+        context->framebuffer = framebuffer;
+        work_update_interest();
+    }
+}
+
+static void delete_framebuffers(struct gl_context *context, GLsizei count, const GLuint *names)
+{
+    for (GLsizei i = 0; i < count && names != NULL; i++)
+        if (names[i] == context->framebuffer)
+            bind_framebuffer(context, GL_FRAMEBUFFER, 0);
+}
+
+WATCH(glBindFramebuffer, P2(GLenum, GLuint), bind_framebuffer(context, a1, a2))
+WATCH(glBindFramebufferEXT, P2(GLenum, GLuint), bind_framebuffer(context, a1, a2))
+WATCH(glBindFramebufferOES, P2(GLenum, GLuint), bind_framebuffer(context, a1, a2))
+WATCH(glDeleteFramebuffers, P2(GLsizei, const GLuint *), delete_framebuffers(context, a1, a2))
+WATCH(glDeleteFramebuffersEXT, P2(GLsizei, const GLuint *), delete_framebuffers(context, a1, a2))
+
+static void attach_to(struct gl_context *context, GLuint framebuffer)
+{
+    if (framebuffer == context->span_framebuffer) {
+        context->attachments_changed = true;
+        work_update_interest();
+    }
+}
+
+static void attach(struct gl_context *context, GLenum target)
+{
+    if (target != GL_READ_FRAMEBUFFER)
+        attach_to(context, context->framebuffer);
+}
+
+/* OVR_multiview makes it an error to draw with a TIME_ELAPSED query active. */
+static void attach_views(struct gl_context *context, GLenum target)
+{
+    if (context->timer.driver != NULL && gl_timer_uses_elapsed(&context->timer)) {
+        work_close_span(context, false);
+        context->untimeable = true;
+        work_update_interest();
+    }
+    attach(context, target);
+}
+
+// clang-format off
+WATCH(glFramebufferRenderbuffer, P4(GLenum, GLenum, GLenum, GLuint), attach(context, a1))
+WATCH(glFramebufferRenderbufferEXT, P4(GLenum, GLenum, GLenum, GLuint), attach(context, a1))
+WATCH(glFramebufferTexture, P4(GLenum, GLenum, GLuint, GLint), attach(context, a1))
+WATCH(glFramebufferTextureARB, P4(GLenum, GLenum, GLuint, GLint), attach(context, a1))
+WATCH(glFramebufferTextureEXT, P4(GLenum, GLenum, GLuint, GLint), attach(context, a1))
+WATCH(glFramebufferTexture2D, P5(GLenum, GLenum, GLenum, GLuint, GLint), attach(context, a1))
+WATCH(glFramebufferTexture2DEXT, P5(GLenum, GLenum, GLenum, GLuint, GLint), attach(context, a1))
+WATCH(glFramebufferTexture3D, P6(GLenum, GLenum, GLenum, GLuint, GLint, GLint), attach(context, a1))
+WATCH(glFramebufferTextureLayer, P5(GLenum, GLenum, GLuint, GLint, GLint), attach(context, a1))
+WATCH(glFramebufferTextureLayerEXT, P5(GLenum, GLenum, GLuint, GLint, GLint), attach(context, a1))
+WATCH(glFramebufferTextureMultiviewOVR, P6(GLenum, GLenum, GLuint, GLint, GLint, GLsizei), attach_views(context, a1))
+WATCH(glFramebufferTextureMultisampleMultiviewOVR, P7(GLenum, GLenum, GLuint, GLint, GLsizei, GLint, GLsizei), attach_views(context, a1))
+WATCH(glNamedFramebufferRenderbuffer, P4(GLuint, GLenum, GLenum, GLuint), attach_to(context, a1))
+WATCH(glNamedFramebufferTexture, P4(GLuint, GLenum, GLuint, GLint), attach_to(context, a1))
+WATCH(glNamedFramebufferTextureLayer, P5(GLuint, GLenum, GLuint, GLint, GLint), attach_to(context, a1))
+// clang-format on
+
+static void push_group(struct gl_context *context, const GLchar *label, bool terminated,
+                       GLsizei length)
+{
+    if (context->group_depth < GROUP_DEPTH_MAX)
+        wire_set_text(context->groups[context->group_depth], WIRE_NAME_SIZE,
+                      label != NULL ? label : "", terminated ? SIZE_MAX : (size_t)length);
+    context->group_depth++;
+}
+
+static void pop_group(struct gl_context *context)
+{
+    if (context->group_depth > 0)
+        context->group_depth--;
+}
+
+/* A label ends at a NUL if its length is negative in KHR_debug, but 0 in EXT_debug_marker. */
+// clang-format off
+WATCH(glPushDebugGroup, P4(GLenum, GLuint, GLsizei, const GLchar *), push_group(context, a4, a3 < 0, a3))
+WATCH(glPushDebugGroupKHR, P4(GLenum, GLuint, GLsizei, const GLchar *), push_group(context, a4, a3 < 0, a3))
+WATCH(glPushGroupMarkerEXT, P2(GLsizei, const GLchar *), push_group(context, a2, a1 <= 0, a1))
+WATCH(glPopDebugGroup, P0(), pop_group(context))
+WATCH(glPopDebugGroupKHR, P0(), pop_group(context))
+WATCH(glPopGroupMarkerEXT, P0(), pop_group(context))
+// clang-format on
+
+static void new_list(struct gl_context *context, GLenum mode)
+{
+    if (mode == GL_COMPILE_AND_EXECUTE)
+        work_open_span(context);
+    context->list_mode = mode;
+    work_update_interest();
+}
+
+/* A list with a lone glBegin or glEnd hides from us where Begin and End are. */
+static void end_list(struct gl_context *context)
+{
+    context->untimeable |= context->in_begin;
+    context->in_begin = false;
+    context->list_mode = 0;
+    work_update_interest();
+}
+
+WATCH(glNewList, P2(GLuint, GLenum), new_list(context, a2))
+WATCH(glEndList, P0(), end_list(context))
+
+HOOK_VOID(glBegin, P1(GLenum), {
+    if (work_notice(CALL_DRAW))
+        work_before(CALL_DRAW, "glBegin", 0, 0);
+    if (gl_thread.context != NULL) {
+        gl_thread.context->in_begin = true;
+        work_update_interest();
+    }
+    real(a1);
+})
+
+HOOK_VOID(glEnd, P0(), {
+    struct gl_context *const context = gl_thread.context;
+
+    real();
+    if (context != NULL) {
+        context->untimeable |= !context->in_begin && context->list_mode != 0;
+        context->in_begin = false;
+        work_after(CALL_DRAW);
+    }
+})

@@ -1,0 +1,63 @@
+/*
+ * Measures spans with GL timer queries, one at a time, and never waits for a result.
+ * docs/measuring.md explains the three methods. The timer's context must be current.
+ */
+#pragma once
+
+#include "probe/gl/queries.h"
+
+/* A span whose queries are with the driver. Times are the CPU's. */
+struct bracket {
+    struct span *span;
+    GLuint opening; /* a timestamp before the work, or 0 */
+    GLuint closing; /* a timestamp after it, or TIME_ELAPSED around it */
+    bool spoiled;
+    uint64_t opened_ns;
+    uint64_t submitted_ns;
+    uint64_t polled_ns;
+    uint64_t inside_ns; /* work that a software renderer did inside the program's calls */
+};
+
+/* All zeroes, with a driver, is the starting state. */
+struct gl_timer {
+    const struct gl_driver *driver;
+    struct query_pool pool;
+    struct bracket brackets[QUERIES_MAX]; /* a ring; the newest may be open */
+    unsigned oldest;
+    unsigned count;
+    struct bracket *open;
+    bool disjoint_unseen;     /* we read GL_GPU_DISJOINT_EXT, which clears it, before the program */
+    uint64_t clock_offset_ns; /* the GPU's clock minus the CPU's */
+    uint64_t calibrated_ns;
+    uint64_t idle_since_ns; /* see software_elapsed_result() */
+};
+
+/* Whether the driver's timers need each span to be a batch of its own. */
+static inline bool gl_timer_needs_batches(const struct gl_timer *timer)
+{
+    return timer->driver->pipeline != PIPELINE_IMMEDIATE;
+}
+
+/* Whether spans are TIME_ELAPSED queries, of which only one can be active. */
+static inline bool gl_timer_uses_elapsed(const struct gl_timer *timer)
+{
+    return timer->driver->tick_mask == 0;
+}
+
+/* Opens a span of `work`, holding just `draw` if that is given. Fails if the pool is full. */
+bool gl_timer_open(struct gl_timer *timer, struct work *work, const struct wire_draw *draw);
+
+/* Closes the open span, if any. `submitting` says that the program is about to flush. */
+void gl_timer_close(struct gl_timer *timer, bool submitting);
+
+/* Resolves the spans whose results are ready. None may be open. */
+void gl_timer_collect(struct gl_timer *timer, uint64_t now_ns);
+
+/* The program is about to use a query name that the pool owns. */
+void gl_timer_yield_name(struct gl_timer *timer, GLuint name);
+
+/* The program has read GL_GPU_DISJOINT_EXT as `disjoint`. Returns what it would have read. */
+bool gl_timer_share_disjoint(struct gl_timer *timer, bool disjoint);
+
+/* Resolves every span as unknown, without calling GL: the context is gone. */
+void gl_timer_abandon(struct gl_timer *timer);

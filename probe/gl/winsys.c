@@ -1,0 +1,165 @@
+#include "probe/gl/winsys.h"
+
+#include "ipc/clock.h"
+#include "probe/gl/work.h"
+#include "probe/link.h"
+#include "probe/modules.h"
+
+#include <errno.h>
+
+/* Until leave(), GL calls are an overlay's or the driver's own, and no part of the frame. */
+static struct winsys_call enter(void)
+{
+    const struct winsys_call call = {
+        .context = gl_thread.context,
+        .draws = gl_thread.lane.work.draws,
+    };
+
+    gl_thread.inside = true;
+    gl_thread.context = NULL;
+    gl_thread.interest = 0;
+    return call;
+}
+
+static void leave(struct gl_context *context)
+{
+    /* A span that could not be closed would swallow the next frame's work. */
+    if (context != NULL && context->timer.open != NULL && context->timer.open->spoiled)
+        gl_thread.lane.work.unmeasured = true;
+    gl_thread.inside = false;
+    gl_thread.context = context;
+    work_update_interest();
+}
+
+/* With no monitor, the probe makes no GL call at all. */
+static void examine_if_watched(struct gl_context *context)
+{
+    gl_thread.watched = link_serial() != 0;
+    if (context == NULL || !gl_thread.watched || context->driver.device.serial != 0 ||
+        context->in_begin)
+        return;
+    gl_driver_examine(&context->driver, context->get_proc);
+    if (context->driver.device.description.timer != WIRE_TIMER_NONE)
+        context->timer.driver = &context->driver;
+}
+
+static void collect(struct gl_context *context, uint64_t now_ns)
+{
+    if (context != NULL && context->timer.count > 0 && context->timer.open == NULL &&
+        !context->in_begin)
+        gl_timer_collect(&context->timer, now_ns);
+}
+
+struct winsys_call winsys_enter_present(void)
+{
+    if (gl_thread.inside)
+        return (struct winsys_call){.nested = true};
+
+    const int error = errno;
+    struct winsys_call call = enter();
+
+    call.begin_ns = clock_now_ns();
+    link_attach(call.begin_ns);
+    /* The swap is not left to submit the batch, because it may first wait for the display. */
+    if (call.context != NULL)
+        work_close_span(call.context, false);
+    errno = error;
+    return call;
+}
+
+void winsys_leave_present(struct winsys_call call, struct surface_key surface, bool presented)
+{
+    static const struct device no_device;
+
+    if (call.nested)
+        return;
+
+    const uint64_t end_ns = link_serial() != 0 ? clock_now_ns() : call.begin_ns;
+    const int error = errno;
+
+    gl_thread.lane.work.draws = call.draws;
+    if (presented) {
+        examine_if_watched(call.context);
+        collect(call.context, end_ns);
+        frames_present(&gl_thread.lane, surface,
+                       call.context != NULL ? &call.context->driver.device : &no_device,
+                       call.begin_ns, end_ns);
+    }
+    leave(call.context);
+    errno = error;
+}
+
+/* Releasing the GLX context leaves an EGL one current, and the reverse. */
+static bool changes_nothing(const struct gl_context *current, const struct winsys_binding *binding)
+{
+    if (current == NULL)
+        return binding->context == NULL;
+    if (binding->context == NULL)
+        return binding->egl != (current->display != NULL);
+    return !current->destroyed && current->handle == binding->context &&
+           gl_thread.lane.bound.handle == binding->surface.handle;
+}
+
+struct winsys_call winsys_enter_bind(const struct winsys_binding *binding)
+{
+    if (gl_thread.inside)
+        return (struct winsys_call){.nested = true};
+
+    const int error = errno;
+    const struct winsys_call call = enter();
+
+    /* The library behind a destroyed context may be gone too. */
+    if (call.context != NULL && !call.context->destroyed && !changes_nothing(call.context, binding)) {
+        work_close_span(call.context, false);
+        collect(call.context, clock_now_ns());
+    }
+    errno = error;
+    return call;
+}
+
+static struct gl_context *acquire(const struct winsys_binding *binding)
+{
+    struct gl_context *const context = gl_context_acquire(binding->context_display, binding->context);
+
+    if (context != NULL && context->get_proc == NULL)
+        context->get_proc = (gl_get_proc *)modules_find_from(
+            binding->function, binding->egl ? "eglGetProcAddress" : "glXGetProcAddressARB");
+    link_attach(clock_now_ns());
+    examine_if_watched(context);
+    return context;
+}
+
+void winsys_leave_bind(struct winsys_call call, const struct winsys_binding *binding, bool bound)
+{
+    if (call.nested)
+        return;
+
+    const int error = errno;
+    struct gl_context *context = call.context;
+
+    gl_thread.lane.work.draws = call.draws;
+    if (bound && !changes_nothing(context, binding)) {
+        if (context != NULL)
+            gl_context_release(context);
+        context = binding->context != NULL ? acquire(binding) : NULL;
+        frames_bind(&gl_thread.lane, context != NULL ? binding->surface : (struct surface_key){0});
+    }
+    leave(context);
+    errno = error;
+}
+
+void winsys_forget_context(const void *display, const void *context)
+{
+    const int error = errno;
+
+    gl_context_forget(display, context);
+    errno = error;
+}
+
+void winsys_destroy_surface(struct surface_key surface)
+{
+    const int error = errno;
+
+    frames_destroy(surface);
+    errno = error;
+}

@@ -1,0 +1,208 @@
+#include "probe/link.h"
+
+#include "ipc/address.h"
+#include "ipc/clock.h"
+#include "ipc/outbox.h"
+#include "probe/lock.h"
+#include "probe/modules.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define RETRY_NS (500 * NS_PER_MS)
+
+/* Sends are limited to 250 a second, after a burst that lets a few quick frames out at once. */
+#define SEND_SPACING_NS (4 * NS_PER_MS)
+#define SEND_BURST_NS (32 * SEND_SPACING_NS)
+#define BATCH_BYTES ((size_t)32 * 1024)
+
+/* Room that only the ends of streams may use, so that the monitor learns what it lost. */
+#define END_RESERVE_BYTES ((size_t)4096)
+
+/*
+ * Our descriptor stays clear of 0 to 2 and of the numbers that the program would get next. It stays
+ * below 64 because growing the descriptor table stalls a threaded process for milliseconds.
+ */
+#define LOWEST_FD 60
+
+static _Atomic uint32_t current_serial;
+static _Atomic uint64_t next_attempt_ns;
+static _Atomic pid_t owner;
+
+static struct {
+    int fd;
+    dev_t device;
+    ino_t inode;
+    uint32_t connections;
+    bool settled;
+    uint32_t overhead_ppm;
+    uint64_t next_send_ns;
+    size_t unsent_bytes; /* queued since the last attempt to send */
+    struct outbox outbox;
+} state;
+
+/* The program may have closed our descriptor, and opened something else under its number. */
+static bool fd_is_ours(void)
+{
+    struct stat status;
+
+    return fstat(state.fd, &status) == 0 && status.st_dev == state.device &&
+           status.st_ino == state.inode;
+}
+
+static void disconnect(void)
+{
+    if (current_serial != 0 && fd_is_ours())
+        close(state.fd);
+    current_serial = 0;
+    next_attempt_ns = 0;
+    state.settled = false;
+    state.overhead_ppm = 0;
+    outbox_clear(&state.outbox);
+}
+
+static int open_socket(void)
+{
+    char fallback[ADDRESS_TEXT_SIZE];
+    const char *const text = secure_getenv(ADDRESS_VARIABLE);
+    struct address address;
+    pid_t peer;
+
+    address_default(fallback);
+    if (!address_parse(text != NULL ? text : fallback, &address))
+        return -1;
+    const int low_fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (low_fd < 0)
+        return -1;
+
+    int fd = -1;
+    if (connect(low_fd, (const struct sockaddr *)&address.name, address.length) == 0 &&
+        address_peer_is_own(low_fd, &peer))
+        fd = fcntl(low_fd, F_DUPFD_CLOEXEC, LOWEST_FD);
+    close(low_fd);
+    return fd;
+}
+
+static void try_connect(void)
+{
+    const int send_buffer_bytes = 1 << 20;
+    struct stat status;
+
+    /* Of two copies of the probe in one process, the second would repeat the first's frames. */
+    if (modules_have_earlier_probe())
+        return;
+    state.fd = open_socket();
+    if (state.fd < 0 || fstat(state.fd, &status) != 0)
+        return;
+    setsockopt(state.fd, SOL_SOCKET, SO_SNDBUF, &send_buffer_bytes, sizeof send_buffer_bytes);
+    state.device = status.st_dev;
+    state.inode = status.st_ino;
+    if (state.connections == 0)
+        pthread_atfork(NULL, NULL, disconnect);
+    owner = getpid();
+    current_serial = ++state.connections;
+
+    struct wire_hello hello = {
+        .header = WIRE_HEADER(WIRE_HELLO, hello, 0),
+        .magic = WIRE_MAGIC,
+        .version = WIRE_VERSION,
+        .now_ns = clock_now_ns(),
+        .pid = (uint32_t)owner,
+    };
+    wire_set_text(hello.name, sizeof hello.name, program_invocation_short_name, SIZE_MAX);
+    link_put(&hello.header);
+    link_send();
+}
+
+/* Socket calls are cancellation points, and a thread must not be cancelled with the lock held. */
+static void run_uncancelled(void (*action)(void))
+{
+    int previous;
+
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &previous);
+    action();
+    pthread_setcancelstate(previous, NULL);
+}
+
+bool link_attach(uint64_t now_ns)
+{
+    if (current_serial == 0 && now_ns >= next_attempt_ns) {
+        probe_lock();
+        if (current_serial == 0)
+            run_uncancelled(try_connect);
+        next_attempt_ns = now_ns + RETRY_NS;
+        probe_unlock();
+    }
+    return current_serial != 0;
+}
+
+uint32_t link_serial(void)
+{
+    return current_serial;
+}
+
+uint32_t link_overhead_ppm(void)
+{
+    return state.overhead_ppm;
+}
+
+bool link_put(const struct wire_header *record)
+{
+    state.unsent_bytes += record->size;
+    return current_serial != 0 &&
+           outbox_put(&state.outbox, record, record->type == WIRE_END ? 0 : END_RESERVE_BYTES);
+}
+
+static void read_settings(void)
+{
+    uint8_t bytes[sizeof(struct wire_settings)];
+    union wire_record record;
+
+    /* Only peeking leaves a record that has come in part to be read whole the next time. */
+    if (recv(state.fd, bytes, sizeof bytes, MSG_DONTWAIT | MSG_PEEK) != (ssize_t)sizeof bytes)
+        return;
+    state.settled = recv(state.fd, bytes, sizeof bytes, MSG_DONTWAIT) == (ssize_t)sizeof bytes;
+    if (wire_decode(bytes, sizeof bytes, &record) == WIRE_OK && record.header.type == WIRE_SETTINGS)
+        state.overhead_ppm = record.settings.overhead_ppm;
+}
+
+static void exchange(void)
+{
+    state.unsent_bytes = 0;
+    if (!fd_is_ours() || !outbox_send(&state.outbox, state.fd)) {
+        /* A monitor that turns us away at once must not cost a connection in every frame. */
+        const uint64_t attempt_ns = next_attempt_ns;
+
+        disconnect();
+        next_attempt_ns = attempt_ns;
+    } else if (!state.settled) {
+        read_settings();
+    }
+}
+
+void link_send(void)
+{
+    if (current_serial != 0)
+        run_uncancelled(exchange);
+}
+
+void link_send_when_due(uint64_t now_ns)
+{
+    if (now_ns + SEND_BURST_NS >= state.next_send_ns) {
+        state.next_send_ns =
+            (now_ns > state.next_send_ns ? now_ns : state.next_send_ns) + SEND_SPACING_NS;
+        link_send();
+    } else if (state.unsent_bytes >= BATCH_BYTES) {
+        link_send();
+    }
+}
+
+bool link_is_own(void)
+{
+    return current_serial != 0 && owner == getpid();
+}

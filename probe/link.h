@@ -1,0 +1,33 @@
+/*
+ * The connection to the monitor: finding it, batching records to it, and surviving its absence.
+ * Callers hold the probe lock, except where a function says otherwise.
+ */
+#pragma once
+
+#include "ipc/wire.h"
+
+#include <stdbool.h>
+
+/*
+ * Whether a monitor is attached, after looking for one if it is time to.
+ * Call without the lock.
+ */
+bool link_attach(uint64_t now_ns);
+
+/* A number that is new for each connection, or 0 while there is none. Needs no lock. */
+uint32_t link_serial(void);
+
+/* The share of frame time that the monitor allows draw timing; 0 until it has said. */
+uint32_t link_overhead_ppm(void);
+
+/* Queues a record. Returns false, and loses it, if the monitor is too far behind. */
+bool link_put(const struct wire_header *record);
+
+/* Sends the queue, unless frames come so fast that it is worth waiting for more. */
+void link_send_when_due(uint64_t now_ns);
+
+/* Sends the queue. */
+void link_send(void);
+
+/* Whether this process made the connection, and did not just inherit it. Needs no lock. */
+bool link_is_own(void);

@@ -1,0 +1,45 @@
+#include "probe/lock.h"
+
+#include "ipc/clock.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#define BRIEF_WAIT_NS (20 * NS_PER_MS)
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_once_t fork_handler_once = PTHREAD_ONCE_INIT;
+
+/* The thread that held the lock does not exist in the child. */
+static void reset_in_child(void)
+{
+    pthread_mutex_init(&mutex, NULL);
+}
+
+static void install_fork_handler(void)
+{
+    pthread_atfork(NULL, NULL, reset_in_child);
+}
+
+void probe_lock(void)
+{
+    pthread_once(&fork_handler_once, install_fork_handler);
+    pthread_mutex_lock(&mutex);
+}
+
+void probe_unlock(void)
+{
+    pthread_mutex_unlock(&mutex);
+}
+
+bool probe_lock_briefly(void)
+{
+    const uint64_t deadline_ns = clock_now_ns() + BRIEF_WAIT_NS;
+
+    while (pthread_mutex_trylock(&mutex) != 0) {
+        if (clock_now_ns() > deadline_ns)
+            return false;
+        sched_yield();
+    }
+    return true;
+}
