@@ -59,3 +59,10 @@ rendertop_demo_LDADD = libstage.a $(EPOXY_LIBS)
 
 # A new prefix changes a definition in it.
 monitor/preload.$(OBJEXT): Makefile
+
+if HAVE_TESTS
+include tests/Makefile.inc
+else
+check-local:
+	@echo 'The tests were not configured: see ./configure --enable-tests' >&2; exit 1
+endif

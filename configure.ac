@@ -2,6 +2,7 @@ AC_PREREQ([2.69])
 AC_INIT([rendertop], [0.1.0])
 AC_CONFIG_SRCDIR([ipc/wire.h])
 AC_CONFIG_AUX_DIR([build-aux])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
@@ -22,11 +23,11 @@ AC_ARG_ENABLE([tests],
 have_tests=no
 AS_IF([test "$enable_tests" != no],
   [PKG_CHECK_MODULES([CHECK], [check >= 0.13], [have_tests=yes], [have_tests=no])
-   PKG_CHECK_MODULES([GLX], [gl x11], [], [have_tests=no])
+   PKG_CHECK_MODULES([GLX], [gl glx opengl x11], [], [have_tests=no])
    PKG_CHECK_MODULES([GLES], [egl glesv2], [], [have_tests=no])])
 AS_IF([test "$enable_tests,$have_tests" = yes,no],
   [AC_MSG_ERROR([the tests need Check and the GL, GLES, EGL and X11 development files])])
-AM_CONDITIONAL([TESTS], [test "$have_tests" = yes])
+AM_CONDITIONAL([HAVE_TESTS], [test "$have_tests" = yes])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
 WARNINGS="-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes"

@@ -116,7 +116,7 @@ static void try_connect(void)
     };
     wire_set_text(hello.name, sizeof hello.name, program_invocation_short_name, SIZE_MAX);
     link_put(&hello.header);
-    link_send();
+    outbox_send(&state.outbox, state.fd);
 }
 
 /* Socket calls are cancellation points, and a thread must not be cancelled with the lock held. */

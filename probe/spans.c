@@ -102,6 +102,14 @@ static uint64_t own_time_ns(struct span_queue *queue, const struct span_result *
     return since_busy_ns < result->length_ns ? since_busy_ns : result->length_ns;
 }
 
+/* What ran beside earlier work adds nothing to the frame, but is still a part of the draw's cost. */
+static uint64_t draw_time_ns(const struct span_result *result, uint64_t own_ns)
+{
+    const uint64_t whole_ns = own_ns + result->inside_ns;
+
+    return whole_ns < result->length_ns ? whole_ns : result->length_ns;
+}
+
 static void report_frame(struct span_queue *queue, uint32_t stream, uint64_t index)
 {
     /* Work takes time: a driver that says 0 has measured nothing. */
@@ -129,7 +137,7 @@ void span_queue_report(struct span_queue *queue, uint32_t stream, uint64_t now_n
             queue->frame_ns += own_ns;
         if (span->is_draw && own_ns != NS_UNKNOWN && own_ns != 0) {
             span->draw.header = WIRE_HEADER(WIRE_DRAW, draw, stream);
-            span->draw.gpu_ns = own_ns;
+            span->draw.gpu_ns = draw_time_ns(&span->result, own_ns);
             link_put(&span->draw.header);
         }
         if (span->ends_frame)

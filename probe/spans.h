@@ -16,6 +16,7 @@
 
 struct span_result {
     uint64_t length_ns; /* NS_UNKNOWN if the measurement failed */
+    uint64_t inside_ns; /* the part of that done inside the program's calls, beside earlier work */
     uint64_t end_ticks; /* on the GPU's clock, which counts nanoseconds */
     uint64_t tick_mask; /* the bits which that clock has, or 0 if the end is not known */
 };

@@ -107,8 +107,11 @@ static struct span_result software_elapsed_result(struct gl_timer *timer,
     const uint64_t rendering_ns =
         end_ns > bracket->submitted_ns ? end_ns - bracket->submitted_ns : 0;
 
+    /* Before a context's first draw there are no tiles, and the first timestamp is never written. */
+    if (end_ns > clock_now_ns())
+        return unknown;
     timer->idle_since_ns = end_ns;
-    return (struct span_result){rendering_ns + bracket->inside_ns, end_ns, UINT64_MAX};
+    return (struct span_result){rendering_ns + bracket->inside_ns, bracket->inside_ns, end_ns, UINT64_MAX};
 }
 
 static struct span_result read_bracket(struct gl_timer *timer, const struct bracket *bracket)
@@ -124,7 +127,7 @@ static struct span_result read_bracket(struct gl_timer *timer, const struct brac
     const uint64_t start = gl_timer_needs_batches(timer)
                                ? bracket->submitted_ns - bracket->inside_ns + timer->clock_offset_ns
                                : read_query(timer, bracket->opening);
-    return (struct span_result){(value - start) & mask, value, mask};
+    return (struct span_result){(value - start) & mask, bracket->inside_ns, value, mask};
 }
 
 /* The GPU can't have worked for longer than we waited. A counter that stepped back seems to. */
@@ -150,14 +153,19 @@ static void spoil_all(struct gl_timer *timer)
     timer->calibrated_ns = 0;
 }
 
-/* Queries finish in order, so the closing one speaks for both. */
+static bool is_available(const struct gl_timer *timer, GLuint name)
+{
+    GLuint available = name == 0;
+
+    if (name != 0)
+        timer->driver->gl.get_result(name, GL_QUERY_RESULT_AVAILABLE, &available);
+    return available != 0;
+}
+
+/* Queries finish in order, but a driver may still wait if it is read one that it was not asked about. */
 static bool is_ready(const struct gl_timer *timer, const struct bracket *bracket)
 {
-    GLuint available = bracket->closing == 0;
-
-    if (bracket->closing != 0)
-        timer->driver->gl.get_result(bracket->closing, GL_QUERY_RESULT_AVAILABLE, &available);
-    return available != 0;
+    return is_available(timer, bracket->closing) && is_available(timer, bracket->opening);
 }
 
 static unsigned count_ready(struct gl_timer *timer)

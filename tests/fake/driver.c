@@ -1,0 +1,268 @@
+#include "tests/fake/fake.h"
+
+#pragma GCC visibility push(default)
+#define GL_GLEXT_PROTOTYPES
+#include <EGL/egl.h>
+#include <GL/gl.h>
+#include <GL/glext.h>
+
+#include <stdbool.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define QUERIES 4096
+#define BATCH_MAX 65536
+#define TILES 16
+#define GPU_DISJOINT 0x8FBB
+#define US 1000
+#define SECOND INT64_C(1000000000)
+
+struct fake fake = {.timers = 2, .timestamp_bits = 64};
+
+static struct query {
+    bool submitted;
+    int64_t result;
+    int64_t done_ns;
+    int64_t swap; /* it was submitted before this one */
+} queries[QUERIES];
+
+static struct command {
+    enum { WORK, STAMP, BEGIN, END } kind;
+    int64_t value; /* nanoseconds of work, or a query */
+} batch[BATCH_MAX];
+
+static size_t batch_length;
+static int64_t start_ns;
+static int64_t passed_ns;
+static int64_t gpu_free_ns; /* like all times here, since the start */
+static int64_t swaps;
+static GLuint active_query;
+
+int clock_gettime(clockid_t clock, struct timespec *time) // NOLINT(readability-inconsistent-*)
+{
+    if (clock != CLOCK_MONOTONIC)
+        return (int)syscall(SYS_clock_gettime, clock, time);
+    if (start_ns == 0) {
+        syscall(SYS_clock_gettime, clock, time);
+        start_ns = time->tv_sec * SECOND + time->tv_nsec;
+    }
+    *time = (struct timespec){(time_t)((start_ns + passed_ns) / SECOND),
+                              (long)((start_ns + passed_ns) % SECOND)};
+    return 0;
+}
+
+void fake_pass_time(int64_t us)
+{
+    passed_ns += us * US;
+}
+
+static int64_t gpu_ticks(int64_t ns)
+{
+    const int64_t ticks = ns + fake.gpu_clock_us * US;
+
+    return fake.timestamp_bits < 64 ? ticks & ((INT64_C(1) << fake.timestamp_bits) - 1) : ticks;
+}
+
+static void submit(void)
+{
+    int64_t left_ns = 0;
+
+    for (size_t i = 0; i < batch_length; i++)
+        left_ns += batch[i].kind == WORK ? batch[i].value : 0;
+    gpu_free_ns = (passed_ns > gpu_free_ns ? passed_ns : gpu_free_ns) + left_ns;
+
+    for (size_t i = 0; i < batch_length; i++) {
+        if (batch[i].kind == WORK) {
+            left_ns -= batch[i].value;
+            continue;
+        }
+
+        /* On a tiler, what remains of a timestamp is its write in the last tile. */
+        struct query *const query = &queries[batch[i].value];
+        const int64_t at_ns = gpu_free_ns - (fake.tiled && batch[i].kind == STAMP ? left_ns / TILES : left_ns);
+        const int64_t result = batch[i].kind == END     ? at_ns - query->result
+                               : batch[i].kind == BEGIN ? at_ns
+                                                        : gpu_ticks(at_ns);
+        *query = (struct query){batch[i].kind != BEGIN, result, gpu_free_ns, swaps};
+    }
+    batch_length = 0;
+}
+
+static void issue(struct command command)
+{
+    if (batch_length == BATCH_MAX)
+        submit();
+    if (command.kind != WORK)
+        queries[command.value].submitted = false;
+    batch[batch_length++] = command;
+}
+
+static bool is_available(GLuint name)
+{
+    const struct query *const query = &queries[name];
+
+    return query->submitted && fake.late >= 0 && passed_ns >= query->done_ns &&
+           swaps - query->swap > fake.late - (fake.late == 0);
+}
+
+const GLubyte *glGetString(GLenum name)
+{
+    static const char *const extensions[] = {"GL_NV_timer_query_lookalike", "GL_EXT_timer_query",
+                                             "GL_ARB_multitexture GL_ARB_timer_query"};
+
+    fake.questions++;
+    if (name == GL_VERSION)
+        return (const GLubyte *)(fake.es ? "OpenGL ES 2.0 fake" : "2.1 fake");
+    if (name == GL_RENDERER)
+        return (const GLubyte *)(fake.tiled ? "Mali (fake)" : "fake");
+    return (const GLubyte *)(fake.es ? "GL_EXT_disjoint_timer_query" : extensions[fake.timers]);
+}
+
+void glGetIntegerv(GLenum pname, GLint *params)
+{
+    fake.questions++;
+    fake.errors += pname != GPU_DISJOINT || !fake.es;
+    *params = (GLint)fake.disjoint;
+    fake.disjoint = 0;
+}
+
+void glGetInteger64v(GLenum pname, GLint64 *data)
+{
+    fake.errors += pname != GL_TIMESTAMP;
+    *data = gpu_ticks(passed_ns);
+}
+
+void glGetQueryiv(GLenum target, GLenum pname, GLint *params)
+{
+    fake.errors += fake.timers < (target == GL_TIMESTAMP ? 2 : 1);
+    if (pname == GL_CURRENT_QUERY)
+        *params = (GLint)active_query;
+    else
+        *params = target == GL_TIMESTAMP ? (GLint)fake.timestamp_bits : 64;
+}
+
+void glGenQueries(GLsizei n, GLuint *ids)
+{
+    for (GLsizei i = 0; i < n; i++)
+        ids[i] = (GLuint)(++fake.queries % QUERIES);
+}
+
+void glDeleteQueries(GLsizei n, const GLuint *ids)
+{
+    for (GLsizei i = 0; i < n; i++)
+        queries[ids[i]].submitted = false;
+}
+
+void glQueryCounter(GLuint id, GLenum target)
+{
+    fake.errors += target != GL_TIMESTAMP || fake.timers < 2 || fake.timestamp_bits == 0;
+    issue((struct command){STAMP, id});
+}
+
+void glBeginQuery(GLenum target, GLuint id)
+{
+    fake.errors += target != GL_TIME_ELAPSED || fake.timers < 1 || active_query != 0;
+    active_query = id;
+    issue((struct command){BEGIN, id});
+}
+
+void glEndQuery(GLenum target)
+{
+    fake.errors += target != GL_TIME_ELAPSED || active_query == 0;
+    issue((struct command){END, active_query});
+    active_query = 0;
+}
+
+void glGetQueryObjectuiv(GLuint id, GLenum pname, GLuint *params)
+{
+    fake.errors += pname != GL_QUERY_RESULT_AVAILABLE || id == active_query;
+    *params = is_available(id);
+}
+
+void glGetQueryObjectui64v(GLuint id, GLenum pname, GLuint64 *params)
+{
+    fake.errors += pname != GL_QUERY_RESULT;
+    fake.waits += !is_available(id);
+    *params = (GLuint64)queries[id].result;
+}
+
+void glDrawArrays(GLenum mode, GLint first, GLsizei count)
+{
+    (void)mode;
+    (void)first;
+    issue((struct command){WORK, (int64_t)count * US});
+}
+
+void glBindFramebuffer(GLenum target, GLuint framebuffer)
+{
+    (void)target;
+    (void)framebuffer;
+}
+
+void glFlush(void)
+{
+    fake.flushes++;
+    submit();
+}
+
+void glFinish(void)
+{
+    submit();
+    if (gpu_free_ns > passed_ns)
+        passed_ns = gpu_free_ns;
+}
+
+EGLBoolean eglMakeCurrent(EGLDisplay dpy, EGLSurface draw, EGLSurface read, EGLContext ctx)
+{
+    (void)dpy;
+    (void)draw;
+    (void)read;
+    (void)ctx;
+    submit();
+    return EGL_TRUE;
+}
+
+EGLBoolean eglSwapBuffers(EGLDisplay dpy, EGLSurface surface)
+{
+    (void)dpy;
+    (void)surface;
+    if (fake.failing)
+        return EGL_FALSE;
+    submit();
+    swaps++;
+    fake_pass_time(FAKE_SWAP_US);
+    if (fake.vsync_hz > 0)
+        passed_ns = ((passed_ns - 1) * fake.vsync_hz / SECOND + 1) * SECOND / fake.vsync_hz;
+    return EGL_TRUE;
+}
+
+static void not_supported(void)
+{
+    fake.errors++;
+}
+
+/* Like the real ones, it returns something for any name. */
+__eglMustCastToProperFunctionPointerType eglGetProcAddress(const char *procname)
+{
+#define FUNCTION(name) {#name, (void (*)(void))(name)}
+    static const struct {
+        const char *name;
+        void (*function)(void);
+    } functions[] = {
+        FUNCTION(glGetString),     FUNCTION(glGetIntegerv),       FUNCTION(glGetInteger64v),
+        FUNCTION(glGetQueryiv),    FUNCTION(glGenQueries),        FUNCTION(glDeleteQueries),
+        FUNCTION(glQueryCounter),  FUNCTION(glBeginQuery),        FUNCTION(glEndQuery),
+        FUNCTION(glFlush),         FUNCTION(glGetQueryObjectuiv), FUNCTION(glGetQueryObjectui64v),
+    };
+
+    for (size_t i = 0; i < sizeof functions / sizeof functions[0]; i++) {
+        const size_t length = strlen(functions[i].name);
+
+        if (strncmp(procname, functions[i].name, length) == 0 &&
+            (procname[length] == '\0' || strcmp(procname + length, "EXT") == 0))
+            return functions[i].function;
+    }
+    return not_supported;
+}

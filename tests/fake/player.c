@@ -1,0 +1,163 @@
+/*
+ * Plays a script of words on the fake driver, and then prints what the driver saw.
+ *
+ *   NAME=N          sets a member of struct fake
+ *   bind=N          makes the context current on surface N
+ *   draw=US cpu=US  work for the GPU; time that passes for the CPU
+ *   repeat=N ... .  the words up to the dot, N times
+ *
+ * The other words are in act().
+ */
+#include "tests/fake/fake.h"
+
+#define GL_GLEXT_PROTOTYPES
+#include <EGL/egl.h>
+#include <GL/gl.h>
+#include <GL/glext.h>
+
+#include <err.h>
+#include <inttypes.h>
+#include <linux/sockios.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define GPU_DISJOINT 0x8FBB
+#define OWN_QUERY 4000
+
+static char display;
+static char contexts[4];
+static char surfaces[512];
+static int64_t context;
+static int64_t surface;
+
+static int probe_socket(void)
+{
+    struct stat status;
+
+    for (int fd = 1023; fd > STDERR_FILENO; fd--)
+        if (fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode))
+            return fd;
+    errx(EXIT_FAILURE, "the probe has not connected");
+}
+
+/* The scripted clock outruns the monitor, so a script that depends on the monitor waits for it. */
+static void await_settings(void)
+{
+    poll(&(struct pollfd){probe_socket(), POLLIN, 0}, 1, -1);
+}
+
+static void await_reader(void)
+{
+    int unread = 0;
+
+    while (ioctl(probe_socket(), SIOCOUTQ, &unread) == 0 && unread > 0)
+        usleep(1000);
+}
+
+static void await_file(int64_t number)
+{
+    char name[32];
+
+    snprintf(name, sizeof name, "waiting%" PRId64, number);
+    fclose(fopen(name, "we"));
+    while (access(name, F_OK) == 0)
+        usleep(1000);
+}
+
+static void print_own_query(void)
+{
+    GLuint64 ns = 0;
+
+    glGetQueryObjectui64v(OWN_QUERY, GL_QUERY_RESULT, &ns);
+    printf("own=%" PRIu64 " ", ns / 1000);
+}
+
+static void print_disjoint(void)
+{
+    GLint disjoint = 0;
+
+    glGetIntegerv(GPU_DISJOINT, &disjoint);
+    printf("disjoint=%d ", disjoint);
+}
+
+static bool set(const char *word, int64_t value)
+{
+#define MEMBER(name) {#name, &fake.name}
+    const struct {
+        const char *name;
+        int64_t *member;
+    } members[] = {
+        MEMBER(es),   MEMBER(tiled),    MEMBER(timers),   MEMBER(timestamp_bits), MEMBER(gpu_clock_us),
+        MEMBER(late), MEMBER(vsync_hz), MEMBER(disjoint), MEMBER(failing),        {"context", &context},
+    };
+
+    for (size_t i = 0; i < sizeof members / sizeof members[0]; i++) {
+        if (strcmp(word, members[i].name) == 0) {
+            *members[i].member = value;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void act(const char *word, int64_t value)
+{
+#define WORD(name, action)                                                                         \
+    if (strcmp(word, name) == 0) {                                                                 \
+        action;                                                                                    \
+        return;                                                                                    \
+    }
+    WORD("bind", surface = value; eglMakeCurrent(&display, value ? &surfaces[value] : NULL, NULL, &contexts[context]))
+    WORD("draw", glDrawArrays(GL_POINTS, 0, (GLsizei)value))
+    WORD("cpu", fake_pass_time(value))
+    WORD("swap", eglSwapBuffers(&display, &surfaces[value != 0 ? value : surface]))
+    WORD("flush", glFlush())
+    WORD("finish", glFinish())
+    WORD("target", glBindFramebuffer(GL_FRAMEBUFFER, (GLuint)value))
+    WORD("begin_own", glBeginQuery(GL_TIME_ELAPSED, OWN_QUERY))
+    WORD("end_own", glEndQuery(GL_TIME_ELAPSED))
+    WORD("print_own", print_own_query())
+    WORD("print_disjoint", print_disjoint())
+    WORD("await_settings", await_settings())
+    WORD("await_reader", await_reader())
+    WORD("pause", await_file(value))
+    WORD("raise", raise((int)value))
+    WORD("exit", _exit((int)value))
+    if (!set(word, value))
+        errx(EXIT_FAILURE, "unknown word %s", word);
+}
+
+/* Plays words up to a dot or the end, and returns where that is. */
+static char **play(char **words) // NOLINT(misc-no-recursion)
+{
+    for (; *words != NULL && strcmp(*words, ".") != 0; words++) {
+        const int length = (int)strcspn(*words, "=");
+        const int64_t value = (*words)[length] == '=' ? strtoll(*words + length + 1, NULL, 10) : 0;
+        char **const body = words + 1;
+        char word[32];
+
+        snprintf(word, sizeof word, "%.*s", length, *words);
+        if (strcmp(word, "repeat") != 0)
+            act(word, value);
+        for (int64_t i = 0; strcmp(word, "repeat") == 0 && i < value; i++)
+            words = play(body);
+    }
+    return words;
+}
+
+int main(int argc, char **argv)
+{
+    (void)argc;
+    play(argv + 1);
+    printf("errors=%" PRId64 " waits=%" PRId64 " queries=%" PRId64 " flushes=%" PRId64
+           " questions=%" PRId64 "\n",
+           fake.errors, fake.waits, fake.queries, fake.flushes, fake.questions);
+    return 0;
+}

@@ -1,0 +1,42 @@
+/* Reads back what rendertop wrote, as strictly as the manual describes it. */
+#pragma once
+
+#include <json-c/json.h>
+#include <stddef.h>
+
+#define RECORDING_HEADER                                                                           \
+    "frame,time_s,pid,surface,interval_ms,fps,cpu_ms,present_ms,gpu_ms,draws,budget_ms,dropped,"   \
+    "missed,cause\n"
+
+/* An empty cell is NaN. */
+struct row {
+    double frame, time_s, pid, surface, interval_ms, fps, cpu_ms, present_ms, gpu_ms, draws,
+        budget_ms, dropped, missed, cause;
+};
+
+struct recording {
+    size_t count;
+    struct row *rows;
+};
+
+/* Fails the test unless the file is the header and whole rows of numbers. */
+struct recording read_recording(const char *path);
+
+/* The rows of one stream. */
+struct recording rows_of(struct recording recording, unsigned surface);
+
+size_t count_gpu_times(struct recording recording);
+
+/* Fails the test unless there are exactly so many rows, numbered from 0. */
+void assert_frames(struct recording recording, size_t count);
+
+/* Fails the test unless the text starts with valid JSON in UTF-8. */
+struct json_object *parse_json(const char *text);
+
+/* The last line of --json. */
+struct json_object *last_sample(const char *out);
+
+/* By JSON pointer. They fail the test if there is no such member; null is NaN or NULL. */
+double number_at(struct json_object *root, const char *pointer);
+const char *text_at(struct json_object *root, const char *pointer);
+size_t length_at(struct json_object *root, const char *pointer);

@@ -1,0 +1,82 @@
+/* Real programs on Mesa: every way into GL gives the same frames and draws. */
+#include "tests/support/results.h"
+#include "tests/support/shell.h"
+#include "tests/support/test.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char *const presenters[] = {
+    "presenter-libgl glx 90",
+    "presenter-libgl egl 90",
+    "presenter-libopengl glx 90",
+    "presenter-libgles egl 90",
+    "presenter-epoxy glx 90",
+    "presenter-epoxy egl 90",
+    "presenter-lookup glx 90 dlsym",
+    "presenter-lookup egl 90 dlsym",
+    "presenter-lookup glx 90 getproc",
+    "presenter-lookup egl 90 getproc",
+    "presenter-lookup glx 90 getproc-twice",
+    "presenter-lookup egl 90 getproc-twice",
+    "env GALLIUM_DRIVER=zink presenter-libgl glx 90",
+    "env GALLIUM_DRIVER=zink presenter-epoxy egl 90",
+    "env GALLIUM_DRIVER=softpipe presenter-epoxy egl 90",
+    "env MESA_GL_VERSION_OVERRIDE=2.1 MESA_EXTENSION_OVERRIDE=-GL_ARB_timer_query presenter-libgl glx 90",
+};
+
+TEST_EACH(n_presents_give_n_rows, COUNT_OF(presenters))
+{
+    start_display();
+
+    const char *const out = run_ok("rendertop --json --record r.csv -- %s", presenters[index]);
+    const struct recording recording = read_recording("r.csv");
+
+    assert_frames(recording, 90);
+    for (size_t i = 0; i < 90; i++)
+        ck_assert_double_eq(recording.rows[i].draws, (double)(1 + i % 3));
+    ck_assert_uint_gt(count_gpu_times(recording), 0);
+    ck_assert_uint_eq(length_at(last_sample(out), "/streams"), 1);
+    if (strstr(presenters[index], "zink") != NULL)
+        assert_contains(text_at(last_sample(out), "/streams/0/renderer"), "zink");
+}
+
+static const struct {
+    const char *command;
+    const char *api;
+    double draws;
+} programs[] = {
+    {"glxgears", "GL ", 3},
+    {"es2gears_x11", "GLES ", 3},
+    {"glmark2 -s 200x200 -b build", "GL ", 1},
+    {"glmark2-es2 -s 200x200 -b build", "GLES ", 1},
+};
+
+/* The run ends when the figures are there, however slow the machine is. */
+TEST_EACH(debians_programs_show_figures, COUNT_OF(programs))
+{
+    start_display();
+
+    const pid_t monitor = start("rendertop --json -- %s >out 2>err", programs[index].command);
+    await("grep -q '\"call\":' out");
+    run_ok("kill %d", monitor);
+    finish(monitor);
+
+    struct json_object *const sample = last_sample(read_text("out"));
+    assert_contains(text_at(sample, "/streams/0/api"), programs[index].api);
+    ck_assert_double_gt(number_at(sample, "/streams/0/all/fps"), 0);
+    ck_assert_double_gt(number_at(sample, "/streams/0/all/gpu_ms"), 0);
+    ck_assert_double_eq(number_at(sample, "/streams/0/all/draws_per_frame"), programs[index].draws);
+}
+
+TEST(the_demo_needs_no_display_and_has_labelled_passes_and_hitches)
+{
+    const pid_t monitor = start("rendertop --json --demo --overhead=50 --record r.csv >out");
+
+    await("grep sky out | grep terrain | grep water | grep -q hud");
+    await("grep -q '^81,' r.csv");
+    run_ok("kill %d", monitor);
+    ck_assert_int_eq(finish(monitor), 128 + 15);
+    ck_assert_double_eq(read_recording("r.csv").rows[80].dropped, 1);
+    ck_assert_double_eq(read_recording("r.csv").rows[80].draws, 4);
+}

@@ -1,0 +1,156 @@
+/* How frames settle, how streams come and go, and how draws are ranked. */
+#include "tests/support/feed.h"
+#include "tests/support/test.h"
+
+TEST(a_frame_waits_for_its_gpu_time)
+{
+    struct feed *const feed = feed_start(60);
+    const uint64_t first = feed_frame(feed, 5, true);
+
+    feed_frames(feed, 3, 5);
+    ck_assert_uint_eq(feed->settled_count, 1);
+    stream_add_gpu(feed->stream, first, 1234);
+    ck_assert_uint_eq(feed->settled_count, 5);
+    ck_assert_uint_eq(feed->settled[1].gpu_ns, 1234);
+    ck_assert_uint_eq(feed->settled[2].gpu_ns, NS_UNKNOWN);
+}
+
+TEST_EACH(a_frame_whose_gpu_time_never_comes_is_still_a_frame, 4)
+{
+    struct feed *const feed = feed_start(60);
+
+    feed_frame(feed, 5, true);
+    if (index == 0)
+        stream_end(feed->stream, 0);
+    else if (index == 1)
+        feed_sample(feed, 13000);
+    else if (index == 2)
+        feed_frames(feed, 5000, 0.01);
+    else
+        stream_add_gpu(feed->stream, feed_frame(feed, 5, true), 1);
+    ck_assert_uint_ge(feed->settled_count, 2);
+    ck_assert_uint_eq(feed->settled[1].gpu_ns, NS_UNKNOWN);
+}
+
+TEST(lost_frames_are_counted_and_are_not_drops)
+{
+    struct feed *const feed = feed_start(60);
+
+    feed_frames(feed, 10, 5);
+    feed->next_index += 100;
+    feed->now_ns += 500 * NS_PER_MS;
+    feed_frames(feed, 10, 5);
+    stream_end(feed->stream, feed->next_index + 7);
+    ck_assert_uint_eq(feed->stream->lost, 107);
+    ck_assert_double_eq(feed_sample(feed, 0)->all.value[METRIC_DROPPED], 0);
+    ck_assert_double_eq_tol(feed->stream->all.value[METRIC_FPS], 200, 1e-6);
+}
+
+TEST(memory_follows_the_window_and_not_the_run)
+{
+    struct feed *const feed = feed_start(60);
+
+    feed_frames(feed, (size_t)60 * 3600, 1000.0 / 60);
+    ck_assert_uint_le(feed->stream->ring.capacity, 1024);
+}
+
+TEST(memory_has_a_ceiling_at_any_frame_rate)
+{
+    struct feed *const feed = feed_start(60);
+
+    feed_frames(feed, STREAM_FRAMES_MAX + 5000, 0.001);
+    ck_assert_uint_le(feed->stream->ring.capacity, STREAM_FRAMES_MAX);
+    ck_assert_double_eq_tol(feed_sample(feed, 0)->windows[1].figures.value[METRIC_FPS], 1e6, 1e-3);
+}
+
+TEST(the_graph_keeps_a_spike_among_thousands_of_frames)
+{
+    struct feed *const feed = feed_start(60);
+
+    feed_frames(feed, 2500, 0.1);
+    feed_frame(feed, 30, false);
+    feed_frames(feed, 2500, 0.1);
+
+    const uint64_t start = feed->model.origin_ns / TIMELINE_STEP_NS;
+    for (uint64_t step = 0; step < 5; step++) {
+        const struct timeline_step seen = timeline_at(&feed->stream->timeline, start + step);
+
+        ck_assert_uint_eq(seen.worst_ns, step == 2 ? 30 * NS_PER_MS : 100 * NS_PER_US);
+        ck_assert(seen.dropped == (step == 2));
+    }
+}
+
+TEST(an_ended_stream_is_sampled_once_more_and_at_the_end)
+{
+    struct feed *const feed = feed_start(60);
+    struct stream *const busy = feed->stream;
+    const struct stream *const idle = model_open_stream(&feed->model, 43, "idle");
+
+    feed_frames(feed, 10, 5);
+    feed_sample(feed, 0);
+    ck_assert_ptr_eq(feed->sample.streams[0], busy);
+    stream_end(busy, 0);
+    feed_sample(feed, 1);
+    ck_assert_uint_eq(feed->sample.stream_count, 2);
+    ck_assert_ptr_eq(feed->sample.streams[0], idle);
+    feed_sample(feed, 2);
+    ck_assert_uint_eq(feed->sample.stream_count, 1);
+    model_sample(&feed->model, feed->now_ns, true, &feed->sample);
+    ck_assert_ptr_eq(feed->sample.streams[0], busy);
+}
+
+TEST(only_an_ended_stream_makes_room_at_the_limit)
+{
+    struct feed *const feed = feed_start(60);
+
+    for (int i = 1; i < STREAMS_MAX; i++)
+        ck_assert_ptr_nonnull(model_open_stream(&feed->model, 1, "one of many"));
+    ck_assert_ptr_null(model_open_stream(&feed->model, 1, "one too many"));
+    stream_end(feed->stream, 0);
+    ck_assert_uint_eq(model_open_stream(&feed->model, 1, "the next")->surface, STREAMS_MAX);
+    model_clear(&feed->model);
+}
+
+static void add_draw(struct draws *draws, uint64_t key, uint64_t gpu_ns, uint32_t round)
+{
+    draws_add(draws, &(struct wire_draw){.key = key, .gpu_ns = gpu_ns, .round = round});
+}
+
+TEST_EACH(the_heaviest_draws_are_ranked_in_order, 5)
+{
+    struct draws draws = {0};
+    uint64_t seed = index;
+
+    for (uint64_t cost = 1; cost <= 500; cost++)
+        add_draw(&draws, random_next(&seed), cost, 0);
+    draws_rank(&draws);
+    ck_assert_uint_eq(draws.ranked_count, DRAWS_RANKED);
+    for (size_t i = 0; i < DRAWS_RANKED; i++)
+        ck_assert_uint_eq(draws.ranked[i]->typical_ns, 500 - i);
+    draws_clear(&draws);
+}
+
+TEST(one_slow_sample_does_not_make_a_draw_heavy)
+{
+    struct draws draws = {0};
+
+    add_draw(&draws, 1, 900000, 0);
+    add_draw(&draws, 1, 100, 0);
+    add_draw(&draws, 1, 110, 0);
+    draws_rank(&draws);
+    ck_assert_uint_eq(draws.ranked[0]->typical_ns, 110);
+    ck_assert_uint_eq(draws.ranked[0]->samples, 3);
+}
+
+TEST(a_draw_that_leaves_the_scene_leaves_the_ranking)
+{
+    struct draws draws = {0};
+
+    add_draw(&draws, 1, 900, 0);
+    for (uint32_t round = 0; round <= 3; round++) {
+        add_draw(&draws, 2, 100, round);
+        draws_rank(&draws);
+        ck_assert_uint_eq(draws.ranked_count, round < 3 ? 2 : 1);
+    }
+    ck_assert_uint_eq(draws.ranked[0]->latest.key, 2);
+}
