@@ -6,6 +6,7 @@ bindir_to_pkglibdir := $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibd
 AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPROBE_FILE='"$(probe_file)"' \
 	-DBINDIR_TO_PKGLIBDIR='"$(bindir_to_pkglibdir)"' $(MONITOR_CFLAGS) $(EPOXY_CFLAGS)
 AM_CFLAGS = -std=c11 $(WARNINGS) -fPIC -fvisibility=hidden
+ARFLAGS = cr
 
 bin_PROGRAMS = rendertop
 privatedir = $(pkglibdir)
@@ -13,7 +14,8 @@ private_PROGRAMS = librendertop-probe.so rendertop-demo
 noinst_LIBRARIES = libipc.a libmonitor.a libstage.a
 dist_man_MANS = man/rendertop.1 man/rendertop.5
 dist_doc_DATA = README.md NEWS docs/architecture.md docs/measuring.md docs/testing.md
-EXTRA_DIST = quickstart .ci/run .clang-format .clang-tidy
+EXTRA_DIST = quickstart .ci/run .clang-format .clang-tidy \
+	tests/bench/accuracy.sh tests/bench/common.sh tests/bench/overhead.sh
 
 libipc_a_SOURCES = \
 	ipc/address.c ipc/address.h ipc/clock.h ipc/outbox.c ipc/outbox.h ipc/wire.c ipc/wire.h

@@ -8,7 +8,6 @@ AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
-: "${AR_FLAGS:=cr}"
 AM_PROG_AR
 AC_PROG_RANLIB
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is needed to make configure])])

@@ -33,7 +33,8 @@ int main(int argc, char **argv)
         puts(PACKAGE_STRING);
         return 0;
     case ACTION_RUN:
-        return preload_set_environment(options.socket) ? program_exec(options.command) : EXIT_TROUBLE;
+        return preload_set_environment(options.socket) ? program_exec(options.command)
+                                                       : EXIT_TROUBLE;
     default:
         fill_standard_descriptors();
         return watch(&options);

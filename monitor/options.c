@@ -43,23 +43,23 @@ static const struct {
 } table[OPTION_COUNT] = {
     [HZ] = {"hz", "N", "samples a second, 0.1 to 60 (default 4)", "a number from 0.1 to 60"},
     [WINDOW] = {"window", "TIME[,TIME...]", "averaging windows (default 1s,10s)",
-                     "one to four times from 10ms to 60m, such as 500ms,10s"},
+                "one to four times from 10ms to 60m, such as 500ms,10s"},
     [RECORD] = {"record", "FILE", "write every frame to a CSV file", "a file name"},
     [FORCE] = {"force", NULL, "let --record replace an existing file", NULL},
     [REFRESH] = {"refresh", "HZ", "the display's refresh rate (default: assume 60)",
-                      "a number from 1 to 10000"},
+                 "a number from 1 to 10000"},
     [TARGET_FPS] = {"target-fps", "N", "judge frames against a frame cap instead",
-                         "a number from 1 to 10000"},
+                    "a number from 1 to 10000"},
     [BATCH] = {"batch", NULL, "a line of text per sample, in place of the view", NULL},
     [JSON] = {"json", NULL, "a JSON object per sample, in place of the view", NULL},
     [DURATION] = {"duration", "TIME", "stop this long after the first frame",
-                       "a time from 1ms to a year, such as 30s or 2m"},
+                  "a time from 1ms to a year, such as 30s or 2m"},
     [DRAW_TIMING] = {"draw-timing", "auto|off", "whether to time draws (default auto)",
-                          "auto or off"},
+                     "auto or off"},
     [OVERHEAD] = {"overhead", "PERCENT", "frame time that draw timing may cost (default 1)",
-                       "a percentage from 0.01 to 100"},
+                  "a percentage from 0.01 to 100"},
     [SOCKET] = {"socket", "ADDR", "a socket path, or @name for an abstract socket",
-                     "a path or @name of at most 107 bytes"},
+                "a path or @name of at most 107 bytes"},
     [DEMO] = {"demo", NULL, "watch the built-in scene; needs no display or GPU", NULL},
     [HELP] = {"help", NULL, "show this text", NULL},
     [VERSION] = {"version", NULL, "show the version", NULL},
@@ -89,7 +89,8 @@ static bool parse_number(const char *text, const char *unit, double low, double 
     char *end;
 
     *value = strtod(text, &end);
-    return end != text && (*end == '\0' || strcmp(end, unit) == 0) && *value >= low && *value <= high;
+    return end != text && (*end == '\0' || strcmp(end, unit) == 0) && *value >= low &&
+           *value <= high;
 }
 
 /* Reads a time from the start of `text`. Returns where it ends, or NULL. */
@@ -145,7 +146,8 @@ static bool parse_value(enum option_id id, const char *text, struct options *opt
     case WINDOW:
         return parse_windows(text, &options->model);
     case RECORD:
-        /* `--record -- game` has lost its file name, and is not meant to make a file called "--". */
+        /* `--record -- game` has lost its file name, and is not meant to make a file called "--".
+         */
         options->record_path = text;
         return text[0] != '\0' && text[0] != '-';
     case REFRESH:
@@ -187,7 +189,8 @@ static bool read_options(int argc, char **argv, struct options *options,
     int id;
 
     for (int i = 0; i < OPTION_COUNT; i++)
-        long_options[i] = (struct option){table[i].name, table[i].value != NULL, NULL, LONG_OPTION + i};
+        long_options[i] =
+            (struct option){table[i].name, table[i].value != NULL, NULL, LONG_OPTION + i};
     optind = 0;
     while ((id = getopt_long(argc, argv, "+:h", long_options, NULL)) != -1) {
         if (id == '?' || id == ':') {

@@ -18,7 +18,8 @@
 
 static int report_exec_failure(const char *name, int error)
 {
-    warnx("%s: %s", name, error == ENOENT && !strchr(name, '/') ? "command not found" : strerror(error));
+    warnx("%s: %s", name,
+          error == ENOENT && !strchr(name, '/') ? "command not found" : strerror(error));
     return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE;
 }
 

@@ -79,8 +79,8 @@ static void choose_address(struct watch *watch)
     if (watch->options->socket != NULL)
         snprintf(watch->address, sizeof watch->address, "%s", watch->options->socket);
     else if (launches(watch->options))
-        snprintf(watch->address, sizeof watch->address, "@rendertop-%u-%d-%08x", geteuid(), getpid(),
-                 arc4random());
+        snprintf(watch->address, sizeof watch->address, "@rendertop-%u-%d-%08x", geteuid(),
+                 getpid(), arc4random());
     else
         address_default(watch->address);
 }
@@ -249,7 +249,13 @@ static uint64_t stop_ns(const struct watch *watch)
 /* Sleeps until something is due, and handles what woke us. */
 static void wait_for_events(struct watch *watch)
 {
-    enum { SIGNALS, OUTPUT, KEYS, CONNECTIONS, WAITED };
+    enum {
+        SIGNALS,
+        OUTPUT,
+        KEYS,
+        CONNECTIONS,
+        WAITED
+    };
     struct pollfd fds[WAITED] = {
         [SIGNALS] = {watch->signal_fd, POLLIN, 0},
         [OUTPUT] = {STDOUT_FILENO, 0, 0},
@@ -322,7 +328,8 @@ static void await_exit(struct watch *watch)
     while (!watch->program.exited && (now_ns = clock_now_ns()) < deadline_ns) {
         const struct timespec timeout = ns_to_timespec(deadline_ns - now_ns);
 
-        if (ppoll(&signals, 1, &timeout, NULL) > 0 && read(watch->signal_fd, &info, sizeof info) > 0)
+        if (ppoll(&signals, 1, &timeout, NULL) > 0 &&
+            read(watch->signal_fd, &info, sizeof info) > 0)
             program_reap(&watch->program);
     }
 }

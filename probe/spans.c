@@ -96,13 +96,15 @@ static uint64_t own_time_ns(struct span_queue *queue, const struct span_result *
     if (result->length_ns == NS_UNKNOWN || result->tick_mask == 0)
         return result->length_ns;
 
-    const uint64_t since_busy_ns = (result->end_ticks - queue->busy_until_ticks) & result->tick_mask;
+    const uint64_t since_busy_ns =
+        (result->end_ticks - queue->busy_until_ticks) & result->tick_mask;
 
     queue->busy_until_ticks = result->end_ticks;
     return since_busy_ns < result->length_ns ? since_busy_ns : result->length_ns;
 }
 
-/* What ran beside earlier work adds nothing to the frame, but is still a part of the draw's cost. */
+/* What ran beside earlier work adds nothing to the frame, but is still a part of the draw's cost.
+ */
 static uint64_t draw_time_ns(const struct span_result *result, uint64_t own_ns)
 {
     const uint64_t whole_ns = own_ns + result->inside_ns;

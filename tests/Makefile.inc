@@ -18,7 +18,7 @@ tests_libsupport_a_SOURCES = \
 LDADD = tests/libsupport.a libmonitor.a libipc.a $(MONITOR_LIBS) $(CHECK_LIBS) -lm
 
 check_PROGRAMS = $(TESTS) \
-	tests/bin/libfake.so tests/bin/player tests/bin/scene \
+	tests/bin/libfake.so tests/bin/player tests/bin/scene tests/bin/spinner \
 	tests/bin/presenter-epoxy tests/bin/presenter-libgl tests/bin/presenter-libgles \
 	tests/bin/presenter-libopengl tests/bin/presenter-lookup
 
@@ -44,3 +44,12 @@ tests_bin_presenter_libgles_SOURCES = tests/workloads/presenter.c
 tests_bin_presenter_libgles_LDADD = -lGLESv2 -lGLX -lEGL -lX11
 tests_bin_presenter_libopengl_SOURCES = tests/workloads/presenter.c
 tests_bin_presenter_libopengl_LDADD = -lOpenGL -lGLX -lEGL -lX11
+tests_bin_spinner_SOURCES = tests/workloads/spinner.c
+tests_bin_spinner_LDADD = -lGL -lX11
+
+.PHONY: programs accuracy bench
+programs: all $(check_PROGRAMS)
+accuracy: programs
+	$(AM_TESTS_ENVIRONMENT) $(abs_srcdir)/tests/bench/accuracy.sh
+bench: programs
+	$(AM_TESTS_ENVIRONMENT) $(abs_srcdir)/tests/bench/overhead.sh

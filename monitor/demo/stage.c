@@ -40,9 +40,13 @@ static EGLDisplay open_display(void)
 struct stage stage_open(EGLenum api, EGLint size)
 {
     const bool es = api == EGL_OPENGL_ES_API;
-    const EGLint config_wanted[] = {
-        EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, es ? EGL_OPENGL_ES2_BIT : EGL_OPENGL_BIT,
-        EGL_RED_SIZE, 8, EGL_NONE};
+    const EGLint config_wanted[] = {EGL_SURFACE_TYPE,
+                                    EGL_PBUFFER_BIT,
+                                    EGL_RENDERABLE_TYPE,
+                                    es ? EGL_OPENGL_ES2_BIT : EGL_OPENGL_BIT,
+                                    EGL_RED_SIZE,
+                                    8,
+                                    EGL_NONE};
     const EGLint surface_wanted[] = {EGL_WIDTH, size, EGL_HEIGHT, size, EGL_NONE};
     const EGLint es_wanted[] = {EGL_CONTEXT_CLIENT_VERSION, 2, EGL_NONE};
     struct stage stage = {.display = open_display()};
@@ -52,7 +56,8 @@ struct stage stage_open(EGLenum api, EGLint size)
         !eglChooseConfig(stage.display, config_wanted, &stage.config, 1, &configs) || configs == 0)
         errx(EXIT_FAILURE, "EGL has no configuration for a pbuffer");
     stage.surface = eglCreatePbufferSurface(stage.display, stage.config, surface_wanted);
-    stage.context = eglCreateContext(stage.display, stage.config, EGL_NO_CONTEXT, es ? es_wanted : NULL);
+    stage.context =
+        eglCreateContext(stage.display, stage.config, EGL_NO_CONTEXT, es ? es_wanted : NULL);
     if (stage.surface == EGL_NO_SURFACE || stage.context == EGL_NO_CONTEXT ||
         !eglMakeCurrent(stage.display, stage.surface, stage.surface, stage.context))
         errx(EXIT_FAILURE, "cannot make a GL context: EGL error %#x", (unsigned)eglGetError());

@@ -69,9 +69,11 @@ static void settle(struct stream *stream, uint64_t complete_ns)
     const struct model_settings *const settings = stream->settings;
 
     judge_frames(stream, complete_ns);
-    while (stream->measured < stream->ring.end && !awaits_gpu(stream, stream->measured, complete_ns))
+    while (stream->measured < stream->ring.end &&
+           !awaits_gpu(stream, stream->measured, complete_ns))
         stream->measured++;
-    for (; stream->settled < stream->judged && stream->settled < stream->measured; stream->settled++)
+    for (; stream->settled < stream->judged && stream->settled < stream->measured;
+         stream->settled++)
         if (settings->sink != NULL)
             settings->sink(settings->sink_data, stream, frame_at(&stream->ring, stream->settled));
 }
@@ -79,7 +81,8 @@ static void settle(struct stream *stream, uint64_t complete_ns)
 static void slide_windows(struct stream *stream, uint64_t now_ns)
 {
     struct frame_ring *const ring = &stream->ring;
-    uint64_t needed = stream->settled > DROPPED_NEIGHBOURS ? stream->settled - DROPPED_NEIGHBOURS : 0;
+    uint64_t needed =
+        stream->settled > DROPPED_NEIGHBOURS ? stream->settled - DROPPED_NEIGHBOURS : 0;
 
     for (size_t i = 0; i < stream->settings->window_count; i++) {
         struct window *const window = &stream->windows[i];

@@ -83,7 +83,8 @@ void meta_note_stream(struct meta *meta, const struct stream *stream)
 
 bool meta_write(struct meta *meta, bool complete)
 {
-    const int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    const int style =
+        JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
 
     if (!meta->changed && !complete)
         return true;
@@ -94,7 +95,8 @@ bool meta_write(struct meta *meta, bool complete)
     if (draft == NULL)
         return false;
 
-    const bool printed = fprintf(draft, "%s\n", json_object_to_json_string_ext(meta->root, style)) > 0;
+    const bool printed =
+        fprintf(draft, "%s\n", json_object_to_json_string_ext(meta->root, style)) > 0;
     if (fclose(draft) == 0 && printed && rename(meta->draft_path, meta->path) == 0)
         return true;
 

@@ -113,7 +113,8 @@ static void take_settled(void *data, const struct stream *stream, const struct f
     add_row(record, stream, frame);
 }
 
-static void add_provisional_rows(struct record *record, const struct stream *stream, uint64_t now_ns)
+static void add_provisional_rows(struct record *record, const struct stream *stream,
+                                 uint64_t now_ns)
 {
     for (uint64_t position = stream->settled; position < stream->judged; position++) {
         const struct frame *const frame = frame_at(&stream->ring, position);

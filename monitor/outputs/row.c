@@ -26,20 +26,11 @@ static const struct {
     const char *name;
     unsigned decimals;
 } columns[COLUMN_COUNT] = {
-    [FRAME] = {"frame", 0},
-    [TIME] = {"time_s", 6},
-    [PID] = {"pid", 0},
-    [SURFACE] = {"surface", 0},
-    [INTERVAL] = {"interval_ms", 6},
-    [FPS] = {"fps", 3},
-    [CPU] = {"cpu_ms", 6},
-    [PRESENT] = {"present_ms", 6},
-    [GPU] = {"gpu_ms", 6},
-    [DRAWS] = {"draws", 0},
-    [BUDGET] = {"budget_ms", 6},
-    [DROPPED] = {"dropped", 0},
-    [MISSED] = {"missed", 0},
-    [CAUSE] = {"cause", 0},
+    [FRAME] = {"frame", 0},     [TIME] = {"time_s", 6},          [PID] = {"pid", 0},
+    [SURFACE] = {"surface", 0}, [INTERVAL] = {"interval_ms", 6}, [FPS] = {"fps", 3},
+    [CPU] = {"cpu_ms", 6},      [PRESENT] = {"present_ms", 6},   [GPU] = {"gpu_ms", 6},
+    [DRAWS] = {"draws", 0},     [BUDGET] = {"budget_ms", 6},     [DROPPED] = {"dropped", 0},
+    [MISSED] = {"missed", 0},   [CAUSE] = {"cause", 0},
 };
 
 /* Cells are integers in units of their last decimal. */

@@ -41,7 +41,8 @@ static void write_stream(FILE *out, const struct stream *stream)
     write_metric(out, &stream->all, METRIC_FPS, "all");
     write_metric(out, &stream->all, METRIC_FRAMES, "");
     write_metric(out, &stream->all, METRIC_DROPPED, "");
-    fprintf(out, " lost=%" PRIu64 " name=%s", stream->lost, escape_for_terminal(stream->name, name));
+    fprintf(out, " lost=%" PRIu64 " name=%s", stream->lost,
+            escape_for_terminal(stream->name, name));
 }
 
 void text_write_sample(FILE *out, const struct sample *sample)

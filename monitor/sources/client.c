@@ -124,9 +124,10 @@ bool client_feed(struct client *client, const uint8_t *bytes, size_t length, uin
         case WIRE_MALFORMED:
             return refuse(client, "what it sent is not a rendertop stream");
         case WIRE_OTHER_VERSION:
-            notice("a probe (pid %d) speaks version %u of the stream and this rendertop version %d: "
-                   "use the same release at both ends",
-                   client->peer_pid, record.hello.version, WIRE_VERSION);
+            notice(
+                "a probe (pid %d) speaks version %u of the stream and this rendertop version %d: "
+                "use the same release at both ends",
+                client->peer_pid, record.hello.version, WIRE_VERSION);
             return false;
         case WIRE_OK:
             break;

@@ -30,5 +30,6 @@ void client_finish(struct client *client);
 /* Whether the probe is in the process that connected, and not behind ssh or in a container. */
 static inline bool client_is_local(const struct client *client)
 {
-    return client->greeted && client->peer_pid > 0 && client->hello.pid == (uint32_t)client->peer_pid;
+    return client->greeted && client->peer_pid > 0 &&
+           client->hello.pid == (uint32_t)client->peer_pid;
 }

@@ -9,7 +9,7 @@ struct gl_context {
     struct gl_context *next;
     const void *display; /* NULL for GLX, whose handles are unique across displays */
     const void *handle;
-    unsigned users; /* two, for a moment, while it passes from thread to thread */
+    unsigned users;         /* two, for a moment, while it passes from thread to thread */
     _Atomic bool destroyed; /* while current; it lives until it is released */
     gl_get_proc *get_proc;
 

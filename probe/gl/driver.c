@@ -95,7 +95,8 @@ static GLint counter_bits(const struct gl_functions *gl, GLenum target)
 static void find_timers(struct gl_driver *driver, const struct examination *exam)
 {
     const bool disjoint = exam->es && has_extension(exam, "GL_EXT_disjoint_timer_query");
-    const bool core = !exam->es && (exam->version >= 33 || has_extension(exam, "GL_ARB_timer_query"));
+    const bool core =
+        !exam->es && (exam->version >= 33 || has_extension(exam, "GL_ARB_timer_query"));
     const bool elapsed_only = !exam->es && !core && has_extension(exam, "GL_EXT_timer_query");
     const char *const suffix = disjoint ? "EXT" : "";
 
@@ -111,11 +112,11 @@ static void find_timers(struct gl_driver *driver, const struct examination *exam
 
     driver->has_disjoint = disjoint;
     driver->has_elapsed = counter_bits(exam->gl, GL_TIME_ELAPSED) > 0;
-    driver->has_query_buffer = !exam->es &&
-                               (exam->version >= 44 ||
-                                has_extension(exam, "GL_ARB_query_buffer_object") ||
-                                has_extension(exam, "GL_AMD_query_buffer_object")) &&
-                               LOAD(exam, bind_buffer, "glBindBuffer", "");
+    driver->has_query_buffer =
+        !exam->es &&
+        (exam->version >= 44 || has_extension(exam, "GL_ARB_query_buffer_object") ||
+         has_extension(exam, "GL_AMD_query_buffer_object")) &&
+        LOAD(exam, bind_buffer, "glBindBuffer", "");
     if (elapsed_only || !LOAD(exam, query_counter, "glQueryCounter", suffix))
         return;
 

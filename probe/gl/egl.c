@@ -9,14 +9,13 @@ HOOK(eglGetProcAddress, __eglMustCastToProperFunctionPointerType, NULL, P1(const
                                                                  __builtin_return_address(0)))
 
 #define PRESENT(name, signature)                                                                   \
-    HOOK_DEFINE(hook_##name, #name, epoxy_##name, EGLBoolean, (PARAMS_##signature),                \
-                return EGL_FALSE, {                                                                \
-                    const struct winsys_call call = winsys_enter_present();                        \
-                    const EGLBoolean presented = real(ARGS_##signature);                           \
-                    winsys_leave_present(call, (struct surface_key){a1, (uintptr_t)a2},            \
-                                         presented);                                               \
-                    return presented;                                                              \
-                })
+    HOOK_DEFINE(                                                                                   \
+        hook_##name, #name, epoxy_##name, EGLBoolean, (PARAMS_##signature), return EGL_FALSE, {    \
+            const struct winsys_call call = winsys_enter_present();                                \
+            const EGLBoolean presented = real(ARGS_##signature);                                   \
+            winsys_leave_present(call, (struct surface_key){a1, (uintptr_t)a2}, presented);        \
+            return presented;                                                                      \
+        })
 
 PRESENT(eglSwapBuffers, P2(EGLDisplay, EGLSurface))
 PRESENT(eglSwapBuffersWithDamageKHR, P4(EGLDisplay, EGLSurface, EGLint *, EGLint))

@@ -76,7 +76,8 @@ void hook_forget_unloaded(void);
 #define HOOK_VOID(name, signature, ...)                                                            \
     HOOK_DEFINE(hook_##name, #name, epoxy_##name, void, (PARAMS_##signature), return, __VA_ARGS__)
 
-/* A hook that evaluates `notice` with the current `context`, if any, and then passes the call on. */
+/* A hook that evaluates `notice` with the current `context`, if any, and then passes the call on.
+ */
 #define WATCH(name, signature, notice)                                                             \
     HOOK_DEFINE(hook_##name, #name, epoxy_##name, void, (PARAMS_##signature), return, {            \
         struct gl_context *const context = gl_thread.context;                                      \

@@ -17,10 +17,14 @@
 #define PARAMS_P9(A, B, C, D, E, F, G, H, I) PARAMS_P8(A, B, C, D, E, F, G, H), I a9
 #define PARAMS_P10(A, B, C, D, E, F, G, H, I, J) PARAMS_P9(A, B, C, D, E, F, G, H, I), J a10
 #define PARAMS_P11(A, B, C, D, E, F, G, H, I, J, K) PARAMS_P10(A, B, C, D, E, F, G, H, I, J), K a11
-#define PARAMS_P12(A, B, C, D, E, F, G, H, I, J, K, L) PARAMS_P11(A, B, C, D, E, F, G, H, I, J, K), L a12
-#define PARAMS_P13(A, B, C, D, E, F, G, H, I, J, K, L, M) PARAMS_P12(A, B, C, D, E, F, G, H, I, J, K, L), M a13
-#define PARAMS_P14(A, B, C, D, E, F, G, H, I, J, K, L, M, N) PARAMS_P13(A, B, C, D, E, F, G, H, I, J, K, L, M), N a14
-#define PARAMS_P15(A, B, C, D, E, F, G, H, I, J, K, L, M, N, O) PARAMS_P14(A, B, C, D, E, F, G, H, I, J, K, L, M, N), O a15
+#define PARAMS_P12(A, B, C, D, E, F, G, H, I, J, K, L)                                             \
+    PARAMS_P11(A, B, C, D, E, F, G, H, I, J, K), L a12
+#define PARAMS_P13(A, B, C, D, E, F, G, H, I, J, K, L, M)                                          \
+    PARAMS_P12(A, B, C, D, E, F, G, H, I, J, K, L), M a13
+#define PARAMS_P14(A, B, C, D, E, F, G, H, I, J, K, L, M, N)                                       \
+    PARAMS_P13(A, B, C, D, E, F, G, H, I, J, K, L, M), N a14
+#define PARAMS_P15(A, B, C, D, E, F, G, H, I, J, K, L, M, N, O)                                    \
+    PARAMS_P14(A, B, C, D, E, F, G, H, I, J, K, L, M, N), O a15
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define ARGS_P0()

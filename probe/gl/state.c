@@ -1,4 +1,5 @@
-/* Hooks that shadow the GL state which work.c goes by: where draws go, and where we must be silent. */
+/* Hooks that shadow the GL state which work.c goes by: where draws go, and where we must be silent.
+ */
 #include "probe/gl/hook.h"
 #include "probe/gl/work.h"
 

@@ -98,8 +98,8 @@ static uint64_t read_query(const struct gl_timer *timer, GLuint name)
  * A software renderer's TIME_ELAPSED is the difference of two of its timestamps. The first was
  * flushed on its own, and so was written as soon as the renderer was idle. That dates the second.
  */
-static struct span_result software_elapsed_result(struct gl_timer *timer,
-                                                  const struct bracket *bracket, uint64_t elapsed_ns)
+static struct span_result
+software_elapsed_result(struct gl_timer *timer, const struct bracket *bracket, uint64_t elapsed_ns)
 {
     const uint64_t end_ns =
         elapsed_ns +
@@ -107,11 +107,13 @@ static struct span_result software_elapsed_result(struct gl_timer *timer,
     const uint64_t rendering_ns =
         end_ns > bracket->submitted_ns ? end_ns - bracket->submitted_ns : 0;
 
-    /* Before a context's first draw there are no tiles, and the first timestamp is never written. */
+    /* Before a context's first draw there are no tiles, and the first timestamp is never written.
+     */
     if (end_ns > clock_now_ns())
         return unknown;
     timer->idle_since_ns = end_ns;
-    return (struct span_result){rendering_ns + bracket->inside_ns, bracket->inside_ns, end_ns, UINT64_MAX};
+    return (struct span_result){rendering_ns + bracket->inside_ns, bracket->inside_ns, end_ns,
+                                UINT64_MAX};
 }
 
 static struct span_result read_bracket(struct gl_timer *timer, const struct bracket *bracket)
@@ -162,7 +164,8 @@ static bool is_available(const struct gl_timer *timer, GLuint name)
     return available != 0;
 }
 
-/* Queries finish in order, but a driver may still wait if it is read one that it was not asked about. */
+/* Queries finish in order, but a driver may still wait if it is read one that it was not asked
+ * about. */
 static bool is_ready(const struct gl_timer *timer, const struct bracket *bracket)
 {
     return is_available(timer, bracket->closing) && is_available(timer, bracket->opening);

@@ -109,7 +109,8 @@ struct winsys_call winsys_enter_bind(const struct winsys_binding *binding)
     const struct winsys_call call = enter();
 
     /* The library behind a destroyed context may be gone too. */
-    if (call.context != NULL && !call.context->destroyed && !changes_nothing(call.context, binding)) {
+    if (call.context != NULL && !call.context->destroyed &&
+        !changes_nothing(call.context, binding)) {
         work_close_span(call.context, false);
         collect(call.context, clock_now_ns());
     }
@@ -119,7 +120,8 @@ struct winsys_call winsys_enter_bind(const struct winsys_binding *binding)
 
 static struct gl_context *acquire(const struct winsys_binding *binding)
 {
-    struct gl_context *const context = gl_context_acquire(binding->context_display, binding->context);
+    struct gl_context *const context =
+        gl_context_acquire(binding->context_display, binding->context);
 
     if (context != NULL && context->get_proc == NULL)
         context->get_proc = (gl_get_proc *)modules_find_from(

@@ -9,15 +9,16 @@
 #define WORK_KINDS                                                                                 \
     (KIND_BIT(CALL_DRAW) | KIND_BIT(CALL_CLEAR) | KIND_BIT(CALL_COPY) | KIND_BIT(CALL_COMPUTE))
 
-/* Beyond this many spans a frame's GPU time is unknown. It also bounds a thread that never swaps. */
+/* Beyond this many spans a frame's GPU time is unknown. It also bounds a thread that never swaps.
+ */
 #define FRAME_SPANS_MAX 128
 
 /* Draws are timed only while this many queries are left, so that frames always come first. */
 #define QUERY_RESERVE (QUERIES_MAX / 2)
 
 static const struct {
-    uint32_t ends_span;   /* kinds of call before which the driver submits what it has */
-    uint32_t split_limit; /* spans in a frame after which those calls are let pass */
+    uint32_t ends_span;      /* kinds of call before which the driver submits what it has */
+    uint32_t split_limit;    /* spans in a frame after which those calls are let pass */
     uint64_t unseen_cost_ns; /* an estimate of what timing one call costs outside our own code */
 } pipelines[] = {
     [PIPELINE_IMMEDIATE] = {KIND_BIT(CALL_FLUSH) | KIND_BIT(CALL_READ) | KIND_BIT(CALL_FENCE) |
@@ -119,7 +120,8 @@ static const char *innermost_group(const struct gl_context *context)
 {
     const unsigned depth = context->group_depth;
 
-    return depth == 0 ? "" : context->groups[(depth < GROUP_DEPTH_MAX ? depth : GROUP_DEPTH_MAX) - 1];
+    return depth == 0 ? ""
+                      : context->groups[(depth < GROUP_DEPTH_MAX ? depth : GROUP_DEPTH_MAX) - 1];
 }
 
 /* Shows the call to the sampler, and gives it a span of its own if it is to be timed. */

@@ -29,7 +29,12 @@ static struct query {
 } queries[QUERIES];
 
 static struct command {
-    enum { WORK, STAMP, BEGIN, END } kind;
+    enum {
+        WORK,
+        STAMP,
+        BEGIN,
+        END
+    } kind;
     int64_t value; /* nanoseconds of work, or a query */
 } batch[BATCH_MAX];
 
@@ -81,7 +86,8 @@ static void submit(void)
 
         /* On a tiler, what remains of a timestamp is its write in the last tile. */
         struct query *const query = &queries[batch[i].value];
-        const int64_t at_ns = gpu_free_ns - (fake.tiled && batch[i].kind == STAMP ? left_ns / TILES : left_ns);
+        const int64_t at_ns =
+            gpu_free_ns - (fake.tiled && batch[i].kind == STAMP ? left_ns / TILES : left_ns);
         const int64_t result = batch[i].kind == END     ? at_ns - query->result
                                : batch[i].kind == BEGIN ? at_ns
                                                         : gpu_ticks(at_ns);
@@ -246,15 +252,18 @@ static void not_supported(void)
 /* Like the real ones, it returns something for any name. */
 __eglMustCastToProperFunctionPointerType eglGetProcAddress(const char *procname)
 {
-#define FUNCTION(name) {#name, (void (*)(void))(name)}
+#define FUNCTION(name)                                                                             \
+    {                                                                                              \
+#name, (void (*)(void))(name)                                                              \
+    }
     static const struct {
         const char *name;
         void (*function)(void);
     } functions[] = {
-        FUNCTION(glGetString),     FUNCTION(glGetIntegerv),       FUNCTION(glGetInteger64v),
-        FUNCTION(glGetQueryiv),    FUNCTION(glGenQueries),        FUNCTION(glDeleteQueries),
-        FUNCTION(glQueryCounter),  FUNCTION(glBeginQuery),        FUNCTION(glEndQuery),
-        FUNCTION(glFlush),         FUNCTION(glGetQueryObjectuiv), FUNCTION(glGetQueryObjectui64v),
+        FUNCTION(glGetString),    FUNCTION(glGetIntegerv),       FUNCTION(glGetInteger64v),
+        FUNCTION(glGetQueryiv),   FUNCTION(glGenQueries),        FUNCTION(glDeleteQueries),
+        FUNCTION(glQueryCounter), FUNCTION(glBeginQuery),        FUNCTION(glEndQuery),
+        FUNCTION(glFlush),        FUNCTION(glGetQueryObjectuiv), FUNCTION(glGetQueryObjectui64v),
     };
 
     for (size_t i = 0; i < sizeof functions / sizeof functions[0]; i++) {

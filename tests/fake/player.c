@@ -89,13 +89,17 @@ static void print_disjoint(void)
 
 static bool set(const char *word, int64_t value)
 {
-#define MEMBER(name) {#name, &fake.name}
+#define MEMBER(name)                                                                               \
+    {                                                                                              \
+#name, &fake.name                                                                          \
+    }
     const struct {
         const char *name;
         int64_t *member;
     } members[] = {
-        MEMBER(es),   MEMBER(tiled),    MEMBER(timers),   MEMBER(timestamp_bits), MEMBER(gpu_clock_us),
-        MEMBER(late), MEMBER(vsync_hz), MEMBER(disjoint), MEMBER(failing),        {"context", &context},
+        MEMBER(es),           MEMBER(tiled),         MEMBER(timers),   MEMBER(timestamp_bits),
+        MEMBER(gpu_clock_us), MEMBER(late),          MEMBER(vsync_hz), MEMBER(disjoint),
+        MEMBER(failing),      {"context", &context},
     };
 
     for (size_t i = 0; i < sizeof members / sizeof members[0]; i++) {
@@ -114,7 +118,8 @@ static void act(const char *word, int64_t value)
         action;                                                                                    \
         return;                                                                                    \
     }
-    WORD("bind", surface = value; eglMakeCurrent(&display, value ? &surfaces[value] : NULL, NULL, &contexts[context]))
+    WORD("bind", surface = value;
+         eglMakeCurrent(&display, value ? &surfaces[value] : NULL, NULL, &contexts[context]))
     WORD("draw", glDrawArrays(GL_POINTS, 0, (GLsizei)value))
     WORD("cpu", fake_pass_time(value))
     WORD("swap", eglSwapBuffers(&display, &surfaces[value != 0 ? value : surface]))

@@ -59,7 +59,7 @@ size_t count_gpu_times(struct recording recording)
     size_t count = 0;
 
     for (size_t i = 0; i < recording.count; i++)
-        count += !isnan(recording.rows[i].gpu_ms);
+        count += isnan(recording.rows[i].gpu_ms) ? 0 : 1;
     return count;
 }
 
@@ -99,7 +99,8 @@ static struct json_object *member_at(struct json_object *root, const char *point
     struct json_object *parent = NULL;
     struct json_object *member = NULL;
 
-    ck_assert_msg(json_pointer_getf(root, &parent, "%.*s", (int)(name - 1 - pointer), pointer) == 0 &&
+    ck_assert_msg(json_pointer_getf(root, &parent, "%.*s", (int)(name - 1 - pointer), pointer) ==
+                          0 &&
                       json_object_object_get_ex(parent, name, &member),
                   "no %s in %.2000s", pointer, json_object_to_json_string(root));
     return member;

@@ -90,7 +90,8 @@ const char *run_ok(const char *format, ...)
     FORMAT_COMMAND(command, format);
 
     const struct outcome outcome = run("%s", command);
-    ck_assert_msg(outcome.status == 0, "%.1000s gave %d: %.2000s", command, outcome.status, outcome.err);
+    ck_assert_msg(outcome.status == 0, "%.1000s gave %d: %.2000s", command, outcome.status,
+                  outcome.err);
     return outcome.out;
 }
 

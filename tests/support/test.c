@@ -34,7 +34,8 @@ void test_register(const TTest *test, int cases)
 
 void assert_contains_at(const char *text, const char *part, const char *file, int line)
 {
-    ck_assert_msg(strstr(text, part) != NULL, "%s:%d: no \"%s\" in: %.2500s", file, line, part, text);
+    ck_assert_msg(strstr(text, part) != NULL, "%s:%d: no \"%s\" in: %.2500s", file, line, part,
+                  text);
 }
 
 uint64_t random_next(uint64_t *state)

@@ -66,7 +66,8 @@ TEST(help_and_manual_list_the_same_options)
 {
     assert_contains(run_ok("rendertop --version"), "rendertop 0.");
 
-    const char *const listed = run_ok("rendertop --help | sed -n 's/^  --\\([a-z-]*\\).*/\\1/p' | sort");
+    const char *const listed =
+        run_ok("rendertop --help | sed -n 's/^  --\\([a-z-]*\\).*/\\1/p' | sort");
     assert_contains(listed, "record\n");
     ck_assert_str_eq(listed, run_ok("sed -n 's/^.It Fl -\\([a-z-]*\\).*/\\1/p' "
                                     "\"$SOURCE_DIR/man/rendertop.1\" | sort"));
@@ -94,7 +95,8 @@ TEST(the_program_keeps_its_arguments_input_preloads_and_signals)
 
 TEST(when_no_probe_connects_the_reasons_are_listed)
 {
-    const struct outcome outcome = run("rendertop --record r.csv env -i \"$(command -v player)\" bind=1 swap");
+    const struct outcome outcome =
+        run("rendertop --record r.csv env -i \"$(command -v player)\" bind=1 swap");
 
     assert_contains(outcome.err, "No probe has connected");
     assert_contains(outcome.err, "cleared LD_PRELOAD");
@@ -106,7 +108,8 @@ TEST(text_is_the_default_without_a_terminal)
 {
     const char *const out = run_ok("rendertop --window=90s,2m " TEN_FRAMES " | tail -n 1");
 
-    assert_contains(out, " fps_90s=100.0 fps_2m=100.0 fps_all=100.0 frames=10 dropped=0 lost=0 name=player\n");
+    assert_contains(
+        out, " fps_90s=100.0 fps_2m=100.0 fps_all=100.0 frames=10 dropped=0 lost=0 name=player\n");
 }
 
 /* A busy machine can make a sample late or miss it, but can't add one or move the beat. */
@@ -136,9 +139,11 @@ TEST(force_replaces_a_recording_but_not_one_in_progress)
 {
     run_ok("rendertop --record r.csv " TEN_FRAMES);
 
-    const pid_t monitor = start("rendertop --record r.csv --force player bind=1 swap pause=1 2>err");
+    const pid_t monitor =
+        start("rendertop --record r.csv --force player bind=1 swap pause=1 2>err");
     await("test -e waiting1");
-    assert_contains(run("rendertop --record r.csv --force true").err, "another rendertop is recording");
+    assert_contains(run("rendertop --record r.csv --force true").err,
+                    "another rendertop is recording");
     unlink("waiting1");
     ck_assert_int_eq(finish(monitor), 0);
     assert_frames(read_recording("r.csv"), 1);
@@ -217,7 +222,8 @@ TEST(an_installed_copy_finds_its_probe_under_a_path_with_a_space)
 {
     run_ok("make -s -C \"$BUILD_DIR\" install-exec install-privatePROGRAMS DESTDIR=\"$PWD/staged\" "
            "&& mv staged 'my apps'");
-    assert_contains(run_ok("\"$(find 'my apps' -type f -name rendertop)\" " TEN_FRAMES), "frames=10 ");
+    assert_contains(run_ok("\"$(find 'my apps' -type f -name rendertop)\" " TEN_FRAMES),
+                    "frames=10 ");
     assert_contains(run("cp \"$(command -v rendertop)\" . && ./rendertop true").err,
                     "cannot find librendertop-probe.so");
 }

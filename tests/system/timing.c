@@ -49,7 +49,8 @@ TEST(every_column_is_what_the_script_says)
 
         ck_assert_double_eq_tol(row->time_s, 0.008 * (double)i, EXACT);
         ck_assert(row->interval_ms == 8 && row->fps == 125 && row->cpu_ms == 7);
-        ck_assert(row->present_ms == 1 && row->gpu_ms == 0.5 && row->draws == 2 && row->dropped == 0);
+        ck_assert(row->present_ms == 1 && row->gpu_ms == 0.5 && row->draws == 2 &&
+                  row->dropped == 0);
     }
 }
 
@@ -148,10 +149,11 @@ TEST(a_counter_that_steps_back_spoils_one_frame)
 
 TEST_EACH(a_disjoint_event_is_seen_by_probe_and_program_alike, 2)
 {
-    const struct played played =
-        play(NO_DRAWS, "es=1",
-             index == 0 ? "draw=500 swap draw=500 disjoint=1 swap print_disjoint draw=500 swap print_disjoint"
-                        : "draw=500 swap draw=500 disjoint=1 print_disjoint swap draw=500 swap print_disjoint");
+    const struct played played = play(
+        NO_DRAWS, "es=1",
+        index == 0
+            ? "draw=500 swap draw=500 disjoint=1 swap print_disjoint draw=500 swap print_disjoint"
+            : "draw=500 swap draw=500 disjoint=1 print_disjoint swap draw=500 swap print_disjoint");
 
     assert_contains(played.driver, "disjoint=1 disjoint=0 ");
     assert_gpu_ms(played.recording, 0, 1, 0.5);
@@ -193,7 +195,8 @@ TEST_EACH(work_in_an_offscreen_context_counts_towards_the_window, 2)
     char script[128];
 
     snprintf(script, sizeof script,
-             "swap repeat=20 context=1 bind=%zu draw=700 context=0 bind=1 draw=100 swap .", 2 * index);
+             "swap repeat=20 context=1 bind=%zu draw=700 context=0 bind=1 draw=100 swap .",
+             2 * index);
 
     const struct recording recording = play(NO_DRAWS, "", script).recording;
     assert_frames(recording, 21);
@@ -223,8 +226,8 @@ TEST_EACH(draws_are_ranked_by_their_true_cost, COUNT_OF(drivers))
 
 TEST(a_heavy_draw_is_found_among_hundreds)
 {
-    const struct played played =
-        play("", "", "repeat=400 repeat=400 draw=5 . draw=2000 repeat=99 draw=5 . cpu=15000 swap .");
+    const struct played played = play(
+        "", "", "repeat=400 repeat=400 draw=5 . draw=2000 repeat=99 draw=5 . cpu=15000 swap .");
 
     ck_assert_double_eq(number_at(played.sample, "/streams/0/draws/0/gpu_ms"), 2);
     ck_assert_double_eq(played.recording.rows[200].draws, 500);
@@ -232,9 +235,9 @@ TEST(a_heavy_draw_is_found_among_hundreds)
 
 TEST_EACH(under_vsync_only_the_late_frames_are_dropped, 2)
 {
-    const struct played played =
-        play(index == 0 ? "--refresh=60" : "--refresh=144", index == 0 ? "vsync_hz=60" : "vsync_hz=144",
-             "repeat=3 repeat=49 draw=500 cpu=3000 swap . cpu=18000 swap .");
+    const struct played played = play(
+        index == 0 ? "--refresh=60" : "--refresh=144", index == 0 ? "vsync_hz=60" : "vsync_hz=144",
+        "repeat=3 repeat=49 draw=500 cpu=3000 swap . cpu=18000 swap .");
 
     assert_frames(played.recording, 150);
     for (size_t i = 0; i < 150; i++) {

@@ -17,7 +17,8 @@ static void open_terminal(const char *command)
 {
     start(TMUX "-f /dev/null -D");
     await("test -S tmux.socket");
-    run_ok(TMUX "new-session -d -x 80 -y 24 'trap : INT; %s; echo status $?; exec sleep 1000'", command);
+    run_ok(TMUX "new-session -d -x 80 -y 24 'trap : INT; %s; echo status $?; exec sleep 1000'",
+           command);
 }
 
 static const char *screen_with(const char *text)
@@ -35,7 +36,8 @@ TEST(the_view_shows_figures_graph_and_draws)
     assert_contains(screen, "player            GL 2.1");
     assert_contains(screen, "Last drop: 50.0 ms");
     assert_contains(screen, " now          0.0        -");
-    assert_contains(screen, " 5m          90.9    11.00    34.40     20.0    10.00     2.50        1        3");
+    assert_contains(
+        screen, " 5m          90.9    11.00    34.40     20.0    10.00     2.50        1        3");
     assert_contains(screen, " all         90.9    11.00");
     assert_contains(screen, "13.3┤");
     assert_contains(screen, "─ budget");

@@ -68,7 +68,9 @@ TEST(a_drop_is_counted_even_if_no_frame_follows)
 /* Presents return a little early or late around each refresh, and some refreshes are skipped. */
 TEST_EACH(under_vsync_only_the_planted_misses_are_flagged, 20)
 {
-    enum { FRAMES = 600 };
+    enum {
+        FRAMES = 600
+    };
     static const double rates_hz[] = {30, 60, 75, 144};
     const double hz = rates_hz[index % COUNT_OF(rates_hz)];
     struct feed *const feed = feed_start(hz);
@@ -80,7 +82,8 @@ TEST_EACH(under_vsync_only_the_planted_misses_are_flagged, 20)
         const double before = lateness;
 
         lateness = 0.1 * random_signed(&seed);
-        missed[i] = i > 20 && random_below(&seed, 40) == 0 ? 1 + (unsigned)random_below(&seed, 3) : 0;
+        missed[i] =
+            i > 20 && random_below(&seed, 40) == 0 ? 1 + (unsigned)random_below(&seed, 3) : 0;
         feed_frame(feed, (1 + missed[i] + lateness - before) * 1000 / hz, false);
         /* When samples are taken makes no difference. */
         if (random_below(&seed, 10) == 0)
@@ -89,6 +92,7 @@ TEST_EACH(under_vsync_only_the_planted_misses_are_flagged, 20)
     conclude(feed);
     ck_assert_uint_eq(feed->settled_count, FRAMES + 1);
     for (size_t i = 0; i <= FRAMES; i++)
-        ck_assert_msg(feed->settled[i].dropped == (missed[i] > 0) && feed->settled[i].missed == missed[i],
+        ck_assert_msg(feed->settled[i].dropped == (missed[i] > 0) &&
+                          feed->settled[i].missed == missed[i],
                       "frame %zu", i);
 }

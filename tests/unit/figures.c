@@ -140,7 +140,9 @@ static void assert_figures_of(const struct figures *figures, double *ms, size_t 
 
 TEST_EACH(windows_agree_with_a_plain_count_on_random_frames, 10)
 {
-    enum { FRAMES = 6000 };
+    enum {
+        FRAMES = 6000
+    };
     static double ms[FRAMES];
     struct feed *const feed = feed_start(60);
     uint64_t seed = index;

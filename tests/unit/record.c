@@ -18,7 +18,8 @@ static struct feed *start_recording(void)
 {
     struct feed *const feed = feed_start(60);
 
-    ck_assert(record_open(&record, "r.csv", false, meta_new("r.csv", &feed->model.settings, NULL, 1)));
+    ck_assert(
+        record_open(&record, "r.csv", false, meta_new("r.csv", &feed->model.settings, NULL, 1)));
     record_begin(&record, &feed->model);
     return feed;
 }
@@ -37,7 +38,8 @@ TEST(a_row_has_every_column_in_its_unit)
     char line[ROW_SIZE];
 
     line[row_format(line, stream, &frame, 2 * NS_PER_S)] = '\0';
-    ck_assert_str_eq(line, "12,1.500000,42,0,40.000000,25.000,39.998500,0.001500,0.000999,7,16.666667,1,1,\n");
+    ck_assert_str_eq(
+        line, "12,1.500000,42,0,40.000000,25.000,39.998500,0.001500,0.000999,7,16.666667,1,1,\n");
     line[row_format(line, stream, &first, 2 * NS_PER_S)] = '\0';
     ck_assert_str_eq(line, "0,-1.000000,42,0,,,,0.000020,,0,16.666667,0,0,\n");
 }
@@ -71,7 +73,8 @@ TEST_EACH(at_any_moment_the_file_lacks_less_than_a_second, 4)
     size_t due = 0;
 
     for (size_t i = 0; i < COUNT_OF(ends_ns) / 4; i++) {
-        const uint64_t interval_ms = random_below(&seed, 10) == 0 ? 1500 : 10 + random_below(&seed, 14);
+        const uint64_t interval_ms =
+            random_below(&seed, 10) == 0 ? 1500 : 10 + random_below(&seed, 14);
 
         for (; flush_ns < feed->now_ns + interval_ms * NS_PER_MS; flush_ns += RECORD_PERIOD_NS) {
             flush_after(feed, (flush_ns - feed->now_ns) / NS_PER_MS);

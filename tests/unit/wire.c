@@ -11,7 +11,8 @@
 #define FRAMES 200
 #define PID 42
 
-static struct model model = {.settings = {.budget = {60, BUDGET_ASSUMED}, .window_count = 1, .windows_ns = {NS_PER_S}}};
+static struct model model = {
+    .settings = {.budget = {60, BUDGET_ASSUMED}, .window_count = 1, .windows_ns = {NS_PER_S}}};
 static struct client client = {.model = &model, .peer_pid = PID};
 static struct outbox outbox;
 
@@ -20,9 +21,13 @@ static const struct wire_hello hello = {
 
 static struct wire_frame frame_number(uint64_t index)
 {
-    return (struct wire_frame){
-        WIRE_HEADER(WIRE_FRAME, frame, 7), index, NS_PER_S + index * 5 * NS_PER_MS,
-        index > 0 ? 5 * NS_PER_MS : NS_UNKNOWN, NS_PER_MS, 3, 1};
+    return (struct wire_frame){WIRE_HEADER(WIRE_FRAME, frame, 7),
+                               index,
+                               NS_PER_S + index * 5 * NS_PER_MS,
+                               index > 0 ? 5 * NS_PER_MS : NS_UNKNOWN,
+                               NS_PER_MS,
+                               3,
+                               1};
 }
 
 /* Leaves a whole conversation at the start of the outbox. */
@@ -145,7 +150,8 @@ TEST(impossible_records_are_malformed)
     frame.header.size = UINT16_MAX;
     ck_assert_int_eq(wire_decode((const uint8_t *)&frame, sizeof frame, &record), WIRE_MALFORMED);
     memset(endless.name, 'x', sizeof endless.name);
-    ck_assert_int_eq(wire_decode((const uint8_t *)&endless, sizeof endless, &record), WIRE_MALFORMED);
+    ck_assert_int_eq(wire_decode((const uint8_t *)&endless, sizeof endless, &record),
+                     WIRE_MALFORMED);
 }
 
 TEST(long_text_is_cut_to_its_field)

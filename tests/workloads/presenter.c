@@ -29,7 +29,9 @@ static const char *way = "dlsym";
 
 static uintptr_t from_library(const char *name)
 {
-    const char *const library = glx ? "libGL.so.1" : name[0] == 'e' ? "libEGL.so.1" : "libGLESv2.so.2";
+    const char *const library = glx              ? "libGL.so.1"
+                                : name[0] == 'e' ? "libEGL.so.1"
+                                                 : "libGLESv2.so.2";
 
     return (uintptr_t)dlsym(dlopen(library, RTLD_LAZY | RTLD_LOCAL), name);
 }

@@ -65,15 +65,17 @@ void graph_draw(struct area area, const struct stream *stream, uint64_t now_ns)
     if (plot.height < 2 || plot.width < 1)
         return;
     for (int column = 0; column < plot.width; column++)
-        worst_ns =
-            fmax(worst_ns, (double)timeline_at(&stream->timeline, oldest + (uint64_t)column).worst_ns);
+        worst_ns = fmax(worst_ns,
+                        (double)timeline_at(&stream->timeline, oldest + (uint64_t)column).worst_ns);
 
-    const struct scale scale = choose_scale(plot.height - 1, budget_ns(stream->judge.budget), worst_ns);
+    const struct scale scale =
+        choose_scale(plot.height - 1, budget_ns(stream->judge.budget), worst_ns);
     char worst[METRIC_TEXT_SIZE];
     int column = terminal_put(area, 0, 0, ROLE_STRONG, "Frame time");
 
-    column = terminal_put(area, 0, column, ROLE_PLAIN, "  ms, slowest in each 0.1 s; worst here %s  ",
-                          metric_format(METRIC_MAX_MS, worst_ns > 0 ? ns_to_ms(worst_ns) : NAN, worst));
+    column =
+        terminal_put(area, 0, column, ROLE_PLAIN, "  ms, slowest in each 0.1 s; worst here %s  ",
+                     metric_format(METRIC_MAX_MS, worst_ns > 0 ? ns_to_ms(worst_ns) : NAN, worst));
     column = terminal_put(area, 0, column, ROLE_BAD, "^");
     terminal_put(area, 0, column, ROLE_PLAIN, " dropped");
     draw_axis(area, scale);

@@ -50,7 +50,11 @@ static void put_headings(struct area area, int column, enum role role, const enu
 
 void tables_draw_streams(struct area area, const struct sample *sample, size_t selected)
 {
-    enum { NAME = 9, API = 27, FIGURES = 35 };
+    enum {
+        NAME = 9,
+        API = 27,
+        FIGURES = 35
+    };
     static const enum metric shown[] = {METRIC_FPS, METRIC_FRAME_MS, METRIC_GPU_MS, METRIC_DRAWS,
                                         METRIC_DROPPED};
     const size_t room = area.height > 1 ? (size_t)area.height - 1 : 0;
@@ -78,7 +82,7 @@ void tables_draw_streams(struct area area, const struct sample *sample, size_t s
 }
 
 static const enum metric figure_columns[] = {
-    METRIC_FPS,     METRIC_FRAME_MS, METRIC_P99_MS, METRIC_LOW_1,  METRIC_CPU_MS,  METRIC_GPU_MS,
+    METRIC_FPS,     METRIC_FRAME_MS, METRIC_P99_MS, METRIC_LOW_1,   METRIC_CPU_MS, METRIC_GPU_MS,
     METRIC_DROPPED, METRIC_MISSED,   METRIC_MAX_MS, METRIC_LOW_0_1, METRIC_FRAMES,
 };
 
@@ -121,7 +125,11 @@ static const char *count_text(uint32_t count, char text[METRIC_TEXT_SIZE])
 
 void tables_draw_draws(struct area area, const struct stream *stream, bool timed)
 {
-    enum { BAR = 10, BAR_WIDTH = 8, CALL = 19 };
+    enum {
+        BAR = 10,
+        BAR_WIDTH = 8,
+        CALL = 19
+    };
     const struct draws *const draws = &stream->draws;
     const int numbers = CALL + (area.width >= 120 ? 46 : 21);
     const int pass = numbers + 3 * METRIC_WIDTH + 2;
@@ -131,8 +139,9 @@ void tables_draw_draws(struct area area, const struct stream *stream, bool timed
     put_heading_bar(area);
     put_cell(area, 0, 0, ROLE_HEADING, metrics[METRIC_GPU_MS].heading);
     terminal_put(area, 0, CALL, ROLE_HEADING, "HEAVIEST CALLS");
-    put_cell(area, 0, put_cell(area, 0, put_cell(area, 0, numbers, ROLE_HEADING, "vertices"),
-                               ROLE_HEADING, "program"),
+    put_cell(area, 0,
+             put_cell(area, 0, put_cell(area, 0, numbers, ROLE_HEADING, "vertices"), ROLE_HEADING,
+                      "program"),
              ROLE_HEADING, "samples");
     terminal_put(area, 0, pass, ROLE_HEADING, "PASS");
     if (draws->ranked_count == 0)

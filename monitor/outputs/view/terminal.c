@@ -33,9 +33,9 @@ static const struct {
     short colour;
     attr_t attributes;
 } roles[ROLE_COUNT] = {
-    [ROLE_PLAIN] = {-1, A_NORMAL},         [ROLE_STRONG] = {-1, A_BOLD},
-    [ROLE_HEADING] = {-1, A_REVERSE},      [ROLE_GOOD] = {COLOR_GREEN, A_NORMAL},
-    [ROLE_BAD] = {COLOR_RED, A_BOLD},      [ROLE_ACCENT] = {COLOR_CYAN, A_NORMAL},
+    [ROLE_PLAIN] = {-1, A_NORMAL},    [ROLE_STRONG] = {-1, A_BOLD},
+    [ROLE_HEADING] = {-1, A_REVERSE}, [ROLE_GOOD] = {COLOR_GREEN, A_NORMAL},
+    [ROLE_BAD] = {COLOR_RED, A_BOLD}, [ROLE_ACCENT] = {COLOR_CYAN, A_NORMAL},
 };
 
 static SCREEN *screen;

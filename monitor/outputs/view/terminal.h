@@ -1,4 +1,5 @@
-/* The one module that talks to ncurses: set-up, colours, glyphs, keys, and text that is cut to fit. */
+/* The one module that talks to ncurses: set-up, colours, glyphs, keys, and text that is cut to fit.
+ */
 #pragma once
 
 #include <stdbool.h>

@@ -58,15 +58,17 @@ static size_t selection(const struct view *view, const struct sample *sample)
     return 0;
 }
 
-static void draw_title(struct area area, const struct sample *sample, const struct view_status *status)
+static void draw_title(struct area area, const struct sample *sample,
+                       const struct view_status *status)
 {
     const struct budget budget = sample->settings->budget;
     char path[ESCAPED_SIZE];
     int column = terminal_put(area, 0, 0, ROLE_STRONG, "rendertop");
 
-    column = terminal_put(area, 0, column, ROLE_PLAIN, "  %g %s (%s)  budget %.2f ms  sampling %g Hz  ",
-                          budget.hz, budget.source == BUDGET_TARGET ? "FPS" : "Hz",
-                          budget_source_name(budget), ns_to_ms(budget_ns(budget)), status->hz);
+    column =
+        terminal_put(area, 0, column, ROLE_PLAIN, "  %g %s (%s)  budget %.2f ms  sampling %g Hz  ",
+                     budget.hz, budget.source == BUDGET_TARGET ? "FPS" : "Hz",
+                     budget_source_name(budget), ns_to_ms(budget_ns(budget)), status->hz);
     if (status->record_path != NULL)
         terminal_put(area, 0, column, ROLE_BAD, "%s %s %s", terminal_glyphs()->dot,
                      status->record_failed ? "STOPPED" : "REC",
@@ -125,12 +127,13 @@ static void draw_log(struct area area, const struct program *program)
         lines += *c == '\n' || c[1] == '\0';
     if (lines == 0)
         return;
-    terminal_put(take_rows(&area, 1), 0, 1, ROLE_STRONG, "The program's output, in %s:",
-                 escape_for_terminal(program->log_path, text));
+    terminal_put(take_rows(&area, 1), 0, 1, ROLE_STRONG,
+                 "The program's output, in %s:", escape_for_terminal(program->log_path, text));
 
     char *rest = tail;
     for (int row = lines > area.height ? area.height - lines : 0; rest != NULL; row++)
-        terminal_put(area, row, 1, ROLE_PLAIN, "%s", escape_for_terminal(strsep(&rest, "\n"), text));
+        terminal_put(area, row, 1, ROLE_PLAIN, "%s",
+                     escape_for_terminal(strsep(&rest, "\n"), text));
 }
 
 static void draw_silence(struct area rest, const struct view_status *status)
