@@ -14,14 +14,14 @@ private_PROGRAMS = librendertop-probe.so rendertop-demo
 noinst_LIBRARIES = libipc.a libmonitor.a libstage.a
 dist_man_MANS = man/rendertop.1 man/rendertop.5
 dist_doc_DATA = README.md NEWS docs/architecture.md docs/measuring.md docs/testing.md
-EXTRA_DIST = quickstart .ci/run .clang-format .clang-tidy \
-	tests/bench/accuracy.sh tests/bench/common.sh tests/bench/overhead.sh
+EXTRA_DIST = quickstart .ci/run .clang-format .clang-tidy
 
 libipc_a_SOURCES = \
 	ipc/address.c ipc/address.h ipc/clock.h ipc/outbox.c ipc/outbox.h ipc/wire.c ipc/wire.h
 
 # The probe links libc alone. It is built as a program to do without libtool.
 librendertop_probe_so_SOURCES = \
+	probe/debug.c probe/debug.h probe/exports.map \
 	probe/frames.c probe/frames.h probe/hash.h probe/link.c probe/link.h probe/lock.c \
 	probe/lock.h probe/modules.c probe/modules.h probe/sampler.c probe/sampler.h \
 	probe/spans.c probe/spans.h probe/gl/calls.c probe/gl/calls.def probe/gl/context.c \
@@ -30,10 +30,12 @@ librendertop_probe_so_SOURCES = \
 	probe/gl/sharing.c probe/gl/signature.h probe/gl/state.c probe/gl/thread.h \
 	probe/gl/timer.c probe/gl/timer.h probe/gl/winsys.c probe/gl/winsys.h probe/gl/work.c \
 	probe/gl/work.h
-librendertop_probe_so_LDFLAGS = -shared -Wl,-z,nodelete -Wl,-Bsymbolic -Wl,--as-needed
+librendertop_probe_so_LDFLAGS = -shared -Wl,-z,nodelete -Wl,-Bsymbolic -Wl,--as-needed \
+	-Wl,--version-script=$(srcdir)/probe/exports.map
 librendertop_probe_so_LDADD = libipc.a -ldl -lpthread
 
 libmonitor_a_SOURCES = \
+	monitor/doctor.c monitor/doctor.h \
 	monitor/escape.c monitor/escape.h monitor/notice.c monitor/notice.h monitor/options.c \
 	monitor/options.h monitor/preload.c monitor/preload.h monitor/program.c \
 	monitor/program.h monitor/silence.c monitor/silence.h monitor/watch.c monitor/watch.h \
@@ -56,11 +58,39 @@ rendertop_SOURCES = monitor/main.c
 rendertop_LDADD = libmonitor.a libipc.a $(MONITOR_LIBS) -lm
 
 libstage_a_SOURCES = monitor/demo/stage.c monitor/demo/stage.h
-rendertop_demo_SOURCES = monitor/demo/demo.c
+rendertop_demo_SOURCES = monitor/demo/demo.c monitor/demo/known.c monitor/demo/known.h
 rendertop_demo_LDADD = libstage.a $(EPOXY_LIBS)
 
 # A new prefix changes a definition in it.
 monitor/preload.$(OBJEXT): Makefile
+
+# $(call compile_probe,COMPILER): the probe in one step, for another architecture.
+probe_sources = $(librendertop_probe_so_SOURCES) $(libipc_a_SOURCES)
+compile_probe = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(1) $(AM_CPPFLAGS) $(AM_CFLAGS) \
+	$(filter %.c,$^) $(librendertop_probe_so_LDFLAGS) -ldl -lpthread -o $@
+
+if HAVE_PROBE_32
+# See find_probe() in monitor/preload.c. $(call link_platforms,FOLDER) makes the other names.
+link_platforms = for name in x86_64 haswell xeon_phi; do $(MKDIR_P) $(1)/$$name && \
+	ln -sf ../../$(probe_file) $(1)/$$name/ || exit; done && ln -sfn i686 $(1)/i586
+
+abi/i686/$(probe_file): $(probe_sources)
+	$(call compile_probe,$(CC32) $(CFLAGS32))
+	$(AM_V_at)$(call link_platforms,abi)
+
+all-local: abi/i686/$(probe_file)
+
+install-data-local: abi/i686/$(probe_file)
+	$(MKDIR_P) '$(DESTDIR)$(privatedir)/abi/i686'
+	$(INSTALL_PROGRAM) $< '$(DESTDIR)$(privatedir)/abi/i686/'
+	$(call link_platforms,'$(DESTDIR)$(privatedir)/abi')
+endif
+
+uninstall-local:
+	rm -rf '$(DESTDIR)$(privatedir)/abi'
+
+clean-local:
+	rm -rf abi tests/cross
 
 if HAVE_TESTS
 include tests/Makefile.inc

@@ -7,6 +7,7 @@ AC_CONFIG_HEADERS([config.h])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
+AC_CANONICAL_HOST
 AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
@@ -15,6 +16,28 @@ PKG_PROG_PKG_CONFIG
 
 PKG_CHECK_MODULES([MONITOR], [ncursesw libbsd json-c >= 0.14])
 PKG_CHECK_MODULES([EPOXY], [epoxy])
+
+AC_ARG_VAR([CC32], [C compiler for the 32-bit probe on x86-64, or "no"])
+AC_ARG_VAR([CFLAGS32], [flags for that compiler])
+: "${CFLAGS32=-g -O2}"
+AC_MSG_CHECKING([for a compiler for the 32-bit probe])
+AS_IF([test -z "$CC32"], [
+  CC32=no
+  AS_CASE([$host_cpu], [x86_64], [
+    echo '#include <errno.h>
+int main(void) { return errno; }' >conftest.c
+    for compiler in "$CC -m32" i686-linux-gnu-gcc; do
+      AS_IF([$compiler conftest.c -o conftest >&AS_MESSAGE_LOG_FD 2>&1], [CC32=$compiler; break])
+    done
+    rm -f conftest conftest.c])])
+AC_MSG_RESULT([$CC32])
+AM_CONDITIONAL([HAVE_PROBE_32], [test "$CC32" != no])
+AM_COND_IF([HAVE_PROBE_32], [AC_DEFINE([HAVE_PROBE_32], [1], [The 32-bit probe is built.])])
+
+AC_CHECK_PROG([CC_AARCH64], [aarch64-linux-gnu-gcc], [aarch64-linux-gnu-gcc])
+AC_CHECK_PROG([QEMU_AARCH64], [qemu-aarch64], [qemu-aarch64])
+AM_CONDITIONAL([HAVE_AARCH64], [test -n "$CC_AARCH64" && test -n "$QEMU_AARCH64"])
+AM_COND_IF([HAVE_AARCH64], [AC_DEFINE([HAVE_AARCH64], [1], [Tests can run AArch64 programs.])])
 
 AC_ARG_ENABLE([tests],
   [AS_HELP_STRING([--enable-tests], [fail if what make check needs is missing])],

@@ -1,4 +1,5 @@
 #include "config.h"
+#include "monitor/doctor.h"
 #include "monitor/options.h"
 #include "monitor/preload.h"
 #include "monitor/program.h"
@@ -35,6 +36,9 @@ int main(int argc, char **argv)
     case ACTION_RUN:
         return preload_set_environment(options.socket) ? program_exec(options.command)
                                                        : EXIT_TROUBLE;
+    case ACTION_DOCTOR:
+        fill_standard_descriptors();
+        return doctor();
     default:
         fill_standard_descriptors();
         return watch(&options);

@@ -71,6 +71,7 @@ void options_write_help(FILE *out)
           "       rendertop [OPTIONS] --demo                  watch the built-in scene\n"
           "       rendertop [OPTIONS]                         watch what `run` starts\n"
           "       rendertop run [--socket=ADDR] [--] COMMAND [ARG...]\n"
+          "       rendertop doctor                            check this machine's driver\n"
           "\n"
           "Shows the frame rate, dropped frames and heaviest draws of an OpenGL program.\n"
           "\n",
@@ -228,24 +229,36 @@ static const char *conflict(const struct options *options, const char *const giv
     return NULL;
 }
 
+static enum action action_named(const char *word)
+{
+    if (strcmp(word, "run") == 0)
+        return ACTION_RUN;
+    return strcmp(word, "doctor") == 0 ? ACTION_DOCTOR : ACTION_WATCH;
+}
+
 bool options_parse(int argc, char **argv, struct options *options)
 {
-    const int run = argc > 1 && strcmp(argv[1], "run") == 0;
+    const enum action action = argc > 1 ? action_named(argv[1]) : ACTION_WATCH;
+    const int skipped = action != ACTION_WATCH;
     const char *given[OPTION_COUNT] = {0};
 
     *options = (struct options){
-        .action = run ? ACTION_RUN : ACTION_WATCH,
+        .action = action,
         .hz = 4,
-        .model = {.budget = {60, BUDGET_ASSUMED},
+        .model = {.budget = {ASSUMED_HZ, BUDGET_ASSUMED},
                   .window_count = 2,
                   .windows_ns = {NS_PER_S, 10 * NS_PER_S}},
         .overhead_percent = 1,
     };
-    if (!read_options(argc - run, argv + run, options, given))
+    if (!read_options(argc - skipped, argv + skipped, options, given))
         return false;
     if (given[HELP] != NULL || given[VERSION] != NULL) {
         options->action = given[HELP] != NULL ? ACTION_HELP : ACTION_VERSION;
         return true;
+    }
+    if (action == ACTION_DOCTOR && argc > 2) {
+        warnx("doctor takes no arguments");
+        return false;
     }
     options->force = given[FORCE] != NULL;
     options->demo = given[DEMO] != NULL;

@@ -11,6 +11,7 @@
 enum action {
     ACTION_WATCH, /* start `command` or the demo and watch it; with neither, listen */
     ACTION_RUN,
+    ACTION_DOCTOR,
     ACTION_HELP,
     ACTION_VERSION,
 };

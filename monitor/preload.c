@@ -9,16 +9,14 @@
 #include <string.h>
 #include <unistd.h>
 
-bool preload_find_file(const char *name, char path[PATH_MAX])
+bool preload_has_file(const char *name, char path[PATH_MAX])
 {
     static const char *const places[] = {".", BINDIR_TO_PKGLIBDIR};
     char program[PATH_MAX];
     char candidate[2 * PATH_MAX];
 
-    if (realpath("/proc/self/exe", program) == NULL) {
-        warn("cannot find %s, because /proc/self/exe is unreadable", name);
+    if (realpath("/proc/self/exe", program) == NULL)
         return false;
-    }
 
     const char *const folder = dirname(program);
     for (size_t i = 0; i < sizeof places / sizeof places[0]; i++) {
@@ -26,8 +24,29 @@ bool preload_find_file(const char *name, char path[PATH_MAX])
         if (realpath(candidate, path) != NULL)
             return true;
     }
-    warnx("cannot find %s in %s or in %s/%s", name, folder, folder, BINDIR_TO_PKGLIBDIR);
     return false;
+}
+
+bool preload_find_file(const char *name, char path[PATH_MAX])
+{
+    if (preload_has_file(name, path))
+        return true;
+    warnx("cannot find %s beside /proc/self/exe, or in %s from there", name, BINDIR_TO_PKGLIBDIR);
+    return false;
+}
+
+/*
+ * With a 32-bit probe there is a folder for each name that glibc gives an x86 processor, and the
+ * loader of each process fills in its own. $LIB would do too, but it differs between distributions.
+ */
+static bool find_probe(char path[PATH_MAX])
+{
+    char probe_32[PATH_MAX];
+
+    if (!preload_has_file(PROBE_32_FILE, probe_32))
+        return preload_find_file(PROBE_FILE, path);
+    return snprintf(path, PATH_MAX, "%s/$PLATFORM/%s", dirname(dirname(probe_32)), PROBE_FILE) <
+           PATH_MAX;
 }
 
 /* Puts an item at the front of a colon-separated list, keeping what is there. */
@@ -69,7 +88,7 @@ bool preload_set_environment(const char *address)
 {
     char path[PATH_MAX];
 
-    if (!preload_find_file(PROBE_FILE, path))
+    if (!find_probe(path))
         return false;
     if (strchr(path, ':') != NULL) {
         warnx("cannot preload %s: the loader does not allow a colon in the path", path);

@@ -4,10 +4,13 @@
 #include <limits.h>
 #include <stdbool.h>
 
-/*
- * Finds a file beside this program, as in the build tree, or where it is installed. Returns false
- * after one line on standard error.
- */
+#define DEMO_FILE "rendertop-demo"
+#define PROBE_32_FILE "abi/i686/" PROBE_FILE
+
+/* Looks for a file beside this program, as in the build tree, and where it is installed. */
+bool preload_has_file(const char *name, char path[PATH_MAX]);
+
+/* The same, but a failure gets one line on standard error. */
 bool preload_find_file(const char *name, char path[PATH_MAX]);
 
 /*

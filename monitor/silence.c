@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-#define LINES_MAX 8
+#define LINES_MAX 10
 
 static const char *const explanations[][LINES_MAX] = {
     [SILENCE_NONE] = {NULL},
@@ -19,10 +19,12 @@ static const char *const explanations[][LINES_MAX] = {
         {
             "No probe has connected. The likely reasons are:",
             "- the program has not made an OpenGL context current, or it uses Vulkan",
-            "- it is setuid, statically linked or built for another architecture",
+            "- it is setuid or statically linked, or 32-bit with no such probe built",
             "- a launcher cleared LD_PRELOAD, or handed over to a running instance",
+            "- a preload that calls GL directly was put in front of the probe",
             "- it runs as another user, or in a sandbox such as Flatpak or Snap",
             "- a network namespace hides the socket: give --socket a path",
+            "`rendertop doctor` checks the probe and the driver.",
         },
     [SILENCE_NO_FRAMES] =
         {

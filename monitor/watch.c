@@ -10,7 +10,6 @@
 #include "monitor/program.h"
 #include "monitor/sources/server.h"
 
-#include <bsd/stdlib.h>
 #include <err.h>
 #include <errno.h>
 #include <math.h>
@@ -79,8 +78,7 @@ static void choose_address(struct watch *watch)
     if (watch->options->socket != NULL)
         snprintf(watch->address, sizeof watch->address, "%s", watch->options->socket);
     else if (launches(watch->options))
-        snprintf(watch->address, sizeof watch->address, "@rendertop-%u-%d-%08x", geteuid(),
-                 getpid(), arc4random());
+        server_own_address(watch->address);
     else
         address_default(watch->address);
 }
@@ -123,7 +121,7 @@ static int launch(struct watch *watch)
     };
 
     if (!preload_set_environment(watch->address) ||
-        (watch->options->demo && !preload_find_file("rendertop-demo", demo_path)))
+        (watch->options->demo && !preload_find_file(DEMO_FILE, demo_path)))
         return EXIT_TROUBLE;
     return program_start(&watch->program, &start);
 }

@@ -150,11 +150,15 @@ static void park_work(struct lane *lane)
 {
     struct surface *const left = find_surface(lane->bound);
 
-    if (left == NULL)
-        return;
-    move_work(&left->parked, &lane->work);
-    left->parked_by = lane;
-    offscreen_work_parked |= !left->presented;
+    if (left != NULL) {
+        move_work(&left->parked, &lane->work);
+        left->parked_by = lane;
+        offscreen_work_parked |= !left->presented;
+    } else if (lane->bound.handle != 0) {
+        /* The surface was destroyed, and this work will be in no frame. */
+        span_list_discard(&lane->work.spans);
+        lane->work = (struct work){0};
+    }
 }
 
 void frames_bind(struct lane *lane, struct surface_key key)

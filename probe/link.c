@@ -3,6 +3,7 @@
 #include "ipc/address.h"
 #include "ipc/clock.h"
 #include "ipc/outbox.h"
+#include "probe/debug.h"
 #include "probe/lock.h"
 #include "probe/modules.h"
 
@@ -66,25 +67,34 @@ static void disconnect(void)
     outbox_clear(&state.outbox);
 }
 
-static int open_socket(void)
+/* Returns why not, or NULL. */
+static const char *connect_to(int fd, const char *text)
 {
-    char fallback[ADDRESS_TEXT_SIZE];
-    const char *const text = secure_getenv(ADDRESS_VARIABLE);
     struct address address;
     pid_t peer;
 
-    address_default(fallback);
-    if (!address_parse(text != NULL ? text : fallback, &address))
-        return -1;
+    if (!address_parse(text, &address))
+        return "not an address";
+    if (connect(fd, (const struct sockaddr *)&address.name, address.length) != 0)
+        return "no monitor is listening";
+    return address_peer_is_own(fd, &peer) ? NULL : "the monitor is another user's";
+}
+
+static int open_socket(void)
+{
+    char fallback[ADDRESS_TEXT_SIZE];
+    const char *const given = secure_getenv(ADDRESS_VARIABLE);
+    const char *const text = given != NULL ? given : fallback;
     const int low_fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+
     if (low_fd < 0)
         return -1;
+    address_default(fallback);
 
-    int fd = -1;
-    if (connect(low_fd, (const struct sockaddr *)&address.name, address.length) == 0 &&
-        address_peer_is_own(low_fd, &peer))
-        fd = fcntl(low_fd, F_DUPFD_CLOEXEC, LOWEST_FD);
+    const char *const failure = connect_to(low_fd, text);
+    const int fd = failure == NULL ? fcntl(low_fd, F_DUPFD_CLOEXEC, LOWEST_FD) : -1;
     close(low_fd);
+    probe_debug("%s: %s", text, failure != NULL ? failure : "connected");
     return fd;
 }
 
@@ -174,12 +184,14 @@ static void read_settings(void)
 static void exchange(void)
 {
     state.unsent_bytes = 0;
-    if (!fd_is_ours() || !outbox_send(&state.outbox, state.fd)) {
-        /* A monitor that turns us away at once must not cost a connection in every frame. */
-        const uint64_t attempt_ns = next_attempt_ns;
-
+    if (!fd_is_ours()) {
+        probe_debug("the program closed the connection");
         disconnect();
-        next_attempt_ns = attempt_ns;
+    } else if (!outbox_send(&state.outbox, state.fd)) {
+        probe_debug("the monitor has gone");
+        disconnect();
+        /* A monitor that turns us away at once must not cost a connection in every frame. */
+        next_attempt_ns = clock_now_ns() + RETRY_NS;
     } else if (!state.settled) {
         read_settings();
     }

@@ -10,15 +10,28 @@
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t fork_handler_once = PTHREAD_ONCE_INIT;
 
-/* The thread that held the lock does not exist in the child. */
-static void reset_in_child(void)
+static _Thread_local bool held_for_fork __attribute__((tls_model("initial-exec")));
+
+/* The child is to get the shared state between two changes, and not in the middle of one. */
+static void before_fork(void)
+{
+    held_for_fork = probe_lock_briefly();
+}
+
+static void after_fork_in_parent(void)
+{
+    if (held_for_fork)
+        probe_unlock();
+}
+
+static void after_fork_in_child(void)
 {
     pthread_mutex_init(&mutex, NULL);
 }
 
 static void install_fork_handler(void)
 {
-    pthread_atfork(NULL, NULL, reset_in_child);
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
 void probe_lock(void)

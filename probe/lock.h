@@ -9,5 +9,5 @@
 void probe_lock(void);
 void probe_unlock(void);
 
-/* For exit(), which a signal handler may call while its own thread holds the lock. */
+/* For exit() and fork(), which a signal handler may call while its own thread holds the lock. */
 bool probe_lock_briefly(void);

@@ -3,13 +3,21 @@
 TESTS = \
 	tests/unit/dropped.test tests/unit/figures.test tests/unit/record.test tests/unit/streams.test \
 	tests/unit/wire.test \
-	tests/system/command.test tests/system/mesa.test tests/system/timing.test tests/system/view.test
+	tests/system/command.test tests/system/loader.test tests/system/mesa.test \
+	tests/system/processes.test tests/system/state.test tests/system/timing.test \
+	tests/system/view.test
 
 TEST_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 AM_TESTS_ENVIRONMENT = \
 	export PATH='$(abs_builddir):$(abs_builddir)/tests/bin':"$$PATH"; \
 	export BUILD_DIR='$(abs_builddir)' SOURCE_DIR='$(abs_srcdir)'; \
 	unset MAKEFLAGS;
+
+loader_sources = \
+	tests/loader/loader.c tests/loader/overlay.c tests/loader/plugin.c tests/loader/wrap.c
+EXTRA_DIST += $(loader_sources) tests/system/exports.txt \
+	tests/extended/piglit.sh tests/extended/sanitize.sh \
+	tests/bench/accuracy.sh tests/bench/common.sh tests/bench/overhead.sh
 
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
@@ -19,6 +27,7 @@ LDADD = tests/libsupport.a libmonitor.a libipc.a $(MONITOR_LIBS) $(CHECK_LIBS) -
 
 check_PROGRAMS = $(TESTS) \
 	tests/bin/libfake.so tests/bin/player tests/bin/scene tests/bin/spinner \
+	tests/bin/contexts tests/bin/state tests/bin/toolkit \
 	tests/bin/presenter-epoxy tests/bin/presenter-libgl tests/bin/presenter-libgles \
 	tests/bin/presenter-libopengl tests/bin/presenter-lookup
 
@@ -27,7 +36,7 @@ tests_bin_libfake_so_LDFLAGS = -shared -Wl,-soname,libfake.so -Wl,-Bsymbolic-fun
 tests_bin_libfake_so_LDADD =
 tests_bin_player_SOURCES = tests/fake/player.c
 tests_bin_player_LDFLAGS = -Wl,-rpath,'$$ORIGIN'
-tests_bin_player_LDADD = tests/bin/libfake.so
+tests_bin_player_LDADD = tests/bin/libfake.so -lpthread
 
 tests_bin_scene_SOURCES = tests/workloads/scene.c tests/workloads/window.h
 tests_bin_scene_LDADD = libstage.a $(EPOXY_LIBS) -lX11
@@ -47,9 +56,52 @@ tests_bin_presenter_libopengl_LDADD = -lOpenGL -lGLX -lEGL -lX11
 tests_bin_spinner_SOURCES = tests/workloads/spinner.c
 tests_bin_spinner_LDADD = -lGL -lX11
 
-.PHONY: programs accuracy bench
-programs: all $(check_PROGRAMS)
+tests_bin_contexts_SOURCES = tests/workloads/contexts.c
+tests_bin_contexts_LDADD = libstage.a $(EPOXY_LIBS) -lX11 -lpthread
+tests_bin_state_SOURCES = tests/workloads/state.c
+tests_bin_state_LDADD = libstage.a $(EPOXY_LIBS)
+tests_bin_toolkit_SOURCES = tests/workloads/toolkit.c
+tests_bin_toolkit_LDADD = -ldl
+
+# The loader's programs, for each architecture. The probes here are built without optimization,
+# which is where a compiler would not make dlsym's jump for us.
+cross_native = $(CC)
+cross_i686 = $(CC32)
+cross_aarch64 = $(CC_AARCH64)
+check_DATA = tests/cross/native/loader tests/cross/native/$(probe_file)
+if HAVE_PROBE_32
+check_DATA += tests/cross/i686/loader
+endif
+if HAVE_AARCH64
+check_DATA += tests/cross/aarch64/loader tests/cross/aarch64/$(probe_file)
+endif
+
+cross_compile = $(cross_$*) $(AM_CPPFLAGS) $(AM_CFLAGS) -L$(@D) -Wl,--enable-new-dtags,-rpath,'$$ORIGIN'
+tests/cross/%/loader: $(loader_sources) tests/fake/driver.c tests/fake/fake.h
+	$(AM_V_GEN)$(MKDIR_P) $(@D)
+	$(AM_V_at)$(cross_compile) -shared -Wl,-Bsymbolic $(srcdir)/tests/fake/driver.c -o $(@D)/libfake.so
+	$(AM_V_at)for name in wrap overlay; do \
+		$(cross_compile) -shared $(srcdir)/tests/loader/$$name.c -ldl -o $(@D)/lib$$name.so || exit; done
+	$(AM_V_at)$(cross_compile) -shared $(srcdir)/tests/loader/plugin.c -lfake -ldl -o $(@D)/libplugin.so
+	$(AM_V_at)$(cross_compile) $(srcdir)/tests/loader/loader.c -lwrap -ldl -o $@
+
+tests/cross/%/$(probe_file): $(probe_sources)
+	$(call compile_probe,$(cross_$*) -O0)
+
+EXTRA_PROGRAMS = tests/extended/programs.test tests/bin/presenter-32
+CLEANFILES = $(EXTRA_PROGRAMS)
+tests/bin/presenter-32$(EXEEXT): tests/workloads/presenter.c
+	$(AM_V_CCLD)$(CC32) $(AM_CPPFLAGS) $(AM_CFLAGS) -DTHROUGH_LOOKUP $< -ldl \
+		-L/usr/lib/i386-linux-gnu -Wl,-rpath-link,/usr/lib/i386-linux-gnu:/lib/i386-linux-gnu -l:libX11.so.6 -o $@
+tests_bin_presenter_32_SOURCES =
+
+.PHONY: programs accuracy bench check-programs check-piglit
+programs: all $(check_PROGRAMS) $(check_DATA)
 accuracy: programs
 	$(AM_TESTS_ENVIRONMENT) $(abs_srcdir)/tests/bench/accuracy.sh
 bench: programs
 	$(AM_TESTS_ENVIRONMENT) $(abs_srcdir)/tests/bench/overhead.sh
+check-programs: programs $(EXTRA_PROGRAMS)
+	$(AM_TESTS_ENVIRONMENT) tests/extended/programs.test
+check-piglit: programs
+	$(AM_TESTS_ENVIRONMENT) $(abs_srcdir)/tests/extended/piglit.sh

@@ -3,10 +3,12 @@
  * labelled passes of different cost at 60 FPS, and now and then it hitches.
  */
 #include "ipc/clock.h"
+#include "monitor/demo/known.h"
 #include "monitor/demo/stage.h"
 
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define SIZE 384
 #define FPS 60
@@ -34,23 +36,17 @@ static void sleep_until(uint64_t ns)
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
 }
 
-static void draw_scene(const GLuint programs[PASS_COUNT], bool labelled, float time)
+static void draw_scene(const GLuint programs[PASS_COUNT], float time)
 {
     glClear(GL_COLOR_BUFFER_BIT);
-    for (size_t i = 0; i < PASS_COUNT; i++) {
-        if (labelled)
-            glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, passes[i].name);
-        stage_draw(programs[i], passes[i].size, time);
-        if (labelled)
-            glPopDebugGroup();
-    }
+    for (size_t i = 0; i < PASS_COUNT; i++)
+        stage_draw_pass(passes[i].name, programs[i], passes[i].size, time);
     glFinish();
 }
 
-int main(void)
+static void play(void)
 {
-    const struct stage stage = stage_open(EGL_OPENGL_ES_API, SIZE);
-    const bool labelled = epoxy_has_gl_extension("GL_KHR_debug");
+    const struct stage stage = stage_open(EGL_NONE, SIZE);
     GLuint programs[PASS_COUNT];
 
     for (size_t i = 0; i < PASS_COUNT; i++)
@@ -58,7 +54,7 @@ int main(void)
 
     const uint64_t start_ns = clock_now_ns();
     for (uint64_t frame = 0;; frame++) {
-        draw_scene(programs, labelled, (float)(frame % 3600) / FPS);
+        draw_scene(programs, (float)(frame % 3600) / FPS);
         /* As if an asset were loaded in the middle of a frame. */
         if (frame % HITCH_EVERY == FIRST_HITCH)
             sleep_until(clock_now_ns() + (1 + frame / HITCH_EVERY % 2) * PERIOD_NS);
@@ -68,4 +64,15 @@ int main(void)
         if (!eglSwapBuffers(stage.display, stage.surface))
             errx(EXIT_FAILURE, "cannot present: EGL error %#x", (unsigned)eglGetError());
     }
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 2 && strcmp(argv[1], "truth") == 0)
+        known_print_truth();
+    else if (argc == 3 && strcmp(argv[1], "frames") == 0)
+        known_present_frames((unsigned)strtoul(argv[2], NULL, 10));
+    else
+        play();
+    return 0;
 }

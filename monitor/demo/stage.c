@@ -1,5 +1,7 @@
 #include "monitor/demo/stage.h"
 
+#include "ipc/clock.h"
+
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,36 +26,52 @@ static const char vertex_source[] = "attribute vec2 corner;\n"
     "    gl_FragColor = vec4(0.5 + 0.5 * wave, 0.6, 0.5);\n"                                       \
     "}\n"
 
+static bool initialize(EGLDisplay display)
+{
+    return display != EGL_NO_DISPLAY && eglInitialize(display, NULL, NULL);
+}
+
+/* Mesa's way to do without a window system is the surfaceless platform, and NVIDIA's a device. */
 static EGLDisplay open_display(void)
 {
     EGLDisplay display = EGL_NO_DISPLAY;
+    EGLDeviceEXT device = EGL_NO_DEVICE_EXT;
+    EGLint devices = 0;
 
     if (!epoxy_has_egl())
         errx(EXIT_FAILURE, "libEGL is not installed");
     if (epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_MESA_platform_surfaceless"))
         display = eglGetPlatformDisplayEXT(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL);
-    if (display == EGL_NO_DISPLAY || !eglInitialize(display, NULL, NULL))
-        errx(EXIT_FAILURE, "no EGL driver here has the surfaceless platform; Mesa's does");
+    if (initialize(display))
+        return display;
+    if (epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_device") &&
+        eglQueryDevicesEXT(1, &device, &devices) && devices > 0)
+        display = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, NULL);
+    if (!initialize(display))
+        errx(EXIT_FAILURE, "no EGL driver here works without a display; Mesa's does");
     return display;
+}
+
+static bool choose_api(struct stage *stage, EGLenum api)
+{
+    const EGLint renderable = api == EGL_OPENGL_ES_API ? EGL_OPENGL_ES2_BIT : EGL_OPENGL_BIT;
+    const EGLint wanted[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE,
+                             renderable,       EGL_RED_SIZE,    8,
+                             EGL_NONE};
+    EGLint configs = 0;
+
+    return eglBindAPI(api) &&
+           eglChooseConfig(stage->display, wanted, &stage->config, 1, &configs) && configs > 0;
 }
 
 struct stage stage_open(EGLenum api, EGLint size)
 {
-    const bool es = api == EGL_OPENGL_ES_API;
-    const EGLint config_wanted[] = {EGL_SURFACE_TYPE,
-                                    EGL_PBUFFER_BIT,
-                                    EGL_RENDERABLE_TYPE,
-                                    es ? EGL_OPENGL_ES2_BIT : EGL_OPENGL_BIT,
-                                    EGL_RED_SIZE,
-                                    8,
-                                    EGL_NONE};
     const EGLint surface_wanted[] = {EGL_WIDTH, size, EGL_HEIGHT, size, EGL_NONE};
     const EGLint es_wanted[] = {EGL_CONTEXT_CLIENT_VERSION, 2, EGL_NONE};
     struct stage stage = {.display = open_display()};
-    EGLint configs = 0;
+    const bool es = api != EGL_OPENGL_API && choose_api(&stage, EGL_OPENGL_ES_API);
 
-    if (!eglBindAPI(api) ||
-        !eglChooseConfig(stage.display, config_wanted, &stage.config, 1, &configs) || configs == 0)
+    if (!es && (api == EGL_OPENGL_ES_API || !choose_api(&stage, EGL_OPENGL_API)))
         errx(EXIT_FAILURE, "EGL has no configuration for a pbuffer");
     stage.surface = eglCreatePbufferSurface(stage.display, stage.config, surface_wanted);
     stage.context =
@@ -105,4 +123,37 @@ void stage_draw(GLuint program, float size, float time)
     glVertexAttribPointer(0, 2, GL_FLOAT, GL_FALSE, 0, corners);
     glEnableVertexAttribArray(0);
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+}
+
+void stage_draw_pass(const char *name, GLuint program, float size, float time)
+{
+    const bool labelled = epoxy_has_gl_extension("GL_KHR_debug");
+
+    if (labelled)
+        glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, name);
+    stage_draw(program, size, time);
+    if (labelled)
+        glPopDebugGroup();
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double stage_true_cost_ms(void (*draw)(size_t number), size_t first, size_t end, size_t rounds)
+{
+    double ms[STAGE_ROUNDS_MAX];
+
+    for (size_t round = 0; round < rounds; round++) {
+        glFinish();
+
+        const uint64_t start_ns = clock_now_ns();
+        for (size_t number = first; number < end; number++)
+            draw(number);
+        glFinish();
+        ms[round] = (double)(clock_now_ns() - start_ns) / (double)NS_PER_MS;
+    }
+    qsort(ms, rounds, sizeof ms[0], ascending);
+    return ms[rounds / 2];
 }

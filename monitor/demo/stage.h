@@ -14,7 +14,10 @@ struct stage {
     EGLContext context;
 };
 
-/* Makes a context of `api`, EGL_OPENGL_API or EGL_OPENGL_ES_API, current on a square pbuffer. */
+/*
+ * Makes a context current on a square pbuffer. `api` is EGL_OPENGL_API, EGL_OPENGL_ES_API, or
+ * EGL_NONE for whichever the driver has.
+ */
 struct stage stage_open(EGLenum api, EGLint size);
 
 /* A program that paints waves. Each of its `layers` costs the same again for every pixel. */
@@ -22,3 +25,11 @@ GLuint stage_program(unsigned layers);
 
 /* Draws a centred square with a stage_program(). A `size` of 1 fills the viewport. */
 void stage_draw(GLuint program, float size, float time);
+
+/* The same inside a debug group, where the driver has those. */
+void stage_draw_pass(const char *name, GLuint program, float size, float time);
+
+#define STAGE_ROUNDS_MAX 1000
+
+/* The median time between calls of glFinish that `draw` takes for the numbers in [first, end). */
+double stage_true_cost_ms(void (*draw)(size_t number), size_t first, size_t end, size_t rounds);

@@ -11,6 +11,8 @@
 #define DROPPED_NEIGHBOURS 16
 #define DROPPED_LOOKAHEAD_NS (400 * NS_PER_MS)
 
+#define ASSUMED_HZ 60
+
 enum budget_source {
     BUDGET_ASSUMED,
     BUDGET_REFRESH,

@@ -1,12 +1,12 @@
 #include "monitor/sources/server.h"
 
-#include "ipc/address.h"
 #include "monitor/notice.h"
 
+#include <bsd/stdlib.h>
 #include <err.h>
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,6 +17,11 @@
 
 /* More than a socket holds, yet little enough that one client can't keep us from the rest. */
 #define TURN_BYTES ((size_t)4 * 1024 * 1024)
+
+void server_own_address(char text[ADDRESS_TEXT_SIZE])
+{
+    snprintf(text, ADDRESS_TEXT_SIZE, "@rendertop-%u-%d-%08x", geteuid(), getpid(), arc4random());
+}
 
 static int new_socket(void)
 {

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "ipc/address.h"
 #include "monitor/sources/client.h"
 
 #define CLIENTS_MAX 256
@@ -23,6 +24,9 @@ struct server {
     uint64_t read_ns;
     uint64_t read_period_ns;
 };
+
+/* An address that only what this process starts will know. */
+void server_own_address(char text[ADDRESS_TEXT_SIZE]);
 
 /* Starts to listen. Returns false, after one line on standard error, if it can't. */
 bool server_open(struct server *server, const char *address, struct model *model,

@@ -1,6 +1,7 @@
 #include "probe/gl/context.h"
 
 #include "probe/lock.h"
+#include "probe/modules.h"
 
 #include <stdlib.h>
 
@@ -12,7 +13,7 @@ static void destroy(struct gl_context *context)
     free(context);
 }
 
-struct gl_context *gl_context_acquire(const void *display, const void *handle)
+struct gl_context *gl_context_acquire(const void *display, const void *handle, uintptr_t library)
 {
     probe_lock();
 
@@ -22,6 +23,7 @@ struct gl_context *gl_context_acquire(const void *display, const void *handle)
     if (context == NULL && (context = calloc(1, sizeof *context)) != NULL) {
         context->display = display;
         context->handle = handle;
+        context->library = library;
         context->next = contexts;
         contexts = context;
     }
@@ -40,7 +42,22 @@ void gl_context_release(struct gl_context *context)
         destroy(context);
 }
 
-void gl_context_forget(const void *display, const void *handle)
+/* What to forget. */
+struct pattern {
+    const void *display;
+    const void *handle;
+    bool unloaded;
+};
+
+static bool matches(const struct gl_context *context, struct pattern pattern)
+{
+    if (pattern.unloaded)
+        return modules_rank(context->library) < 0;
+    return context->display == pattern.display &&
+           (pattern.handle == NULL || context->handle == pattern.handle);
+}
+
+static void forget(struct pattern pattern)
 {
     struct gl_context *unused = NULL;
 
@@ -48,7 +65,7 @@ void gl_context_forget(const void *display, const void *handle)
     for (struct gl_context **place = &contexts; *place != NULL;) {
         struct gl_context *const context = *place;
 
-        if (context->display != display || (handle != NULL && context->handle != handle)) {
+        if (!matches(context, pattern)) {
             place = &context->next;
             continue;
         }
@@ -67,4 +84,14 @@ void gl_context_forget(const void *display, const void *handle)
         unused = context->next;
         destroy(context);
     }
+}
+
+void gl_context_forget(const void *display, const void *handle)
+{
+    forget((struct pattern){.display = display, .handle = handle});
+}
+
+void gl_context_forget_unloaded(void)
+{
+    forget((struct pattern){.unloaded = true});
 }

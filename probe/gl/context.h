@@ -11,7 +11,7 @@ struct gl_context {
     const void *handle;
     unsigned users;         /* two, for a moment, while it passes from thread to thread */
     _Atomic bool destroyed; /* while current; it lives until it is released */
-    gl_get_proc *get_proc;
+    uintptr_t library;      /* an address in the one that made it current */
 
     struct gl_driver driver;
     struct gl_timer timer; /* its driver is set once we know that there are timers */
@@ -34,7 +34,7 @@ struct gl_context {
 };
 
 /* Finds the context that was just made current, or starts to track it. NULL if memory ran out. */
-struct gl_context *gl_context_acquire(const void *display, const void *handle);
+struct gl_context *gl_context_acquire(const void *display, const void *handle, uintptr_t library);
 
 /* The context is no longer current. */
 void gl_context_release(struct gl_context *context);
@@ -44,3 +44,6 @@ void gl_context_release(struct gl_context *context);
  * display's does.
  */
 void gl_context_forget(const void *display, const void *handle);
+
+/* Forgets the contexts whose library has been unloaded. */
+void gl_context_forget_unloaded(void);

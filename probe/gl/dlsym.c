@@ -5,6 +5,7 @@
  * dlsym is a few instructions that ask dlsym_choose() who is to answer, and then jump there with
  * the caller's return address in place. A C compiler does not promise such a jump.
  */
+#include "probe/gl/context.h"
 #include "probe/gl/hook.h"
 #include "probe/modules.h"
 
@@ -141,7 +142,8 @@ __attribute__((visibility("default"))) int dlclose(void *handle)
     const int result = ((int (*)(void *))modules_find_below("dlclose"))(handle);
     const int error = errno;
 
-    hook_forget_unloaded();
+    if (hook_forget_unloaded())
+        gl_context_forget_unloaded();
     errno = error;
     return result;
 }

@@ -1,5 +1,6 @@
 #include "probe/gl/driver.h"
 
+#include "probe/debug.h"
 #include "probe/modules.h"
 
 #include <stdatomic.h>
@@ -120,9 +121,10 @@ static void find_timers(struct gl_driver *driver, const struct examination *exam
     if (elapsed_only || !LOAD(exam, query_counter, "glQueryCounter", suffix))
         return;
 
-    /* Timing from submission needs the GPU's clock as of now. */
+    /* Timing from submission needs the GPU's clock as of now, which GLES 2 drivers may not give. */
     const bool has_clock =
-        LOAD(exam, get_integer_64, "glGetInteger64v", exam->version < 30 ? suffix : "");
+        (exam->version >= (exam->es ? 30 : 32) || has_extension(exam, "GL_ARB_sync")) &&
+        LOAD(exam, get_integer_64, "glGetInteger64v", "");
     const GLint bits = counter_bits(exam->gl, GL_TIMESTAMP);
     if (bits > 0 && (has_clock || driver->pipeline == PIPELINE_IMMEDIATE))
         driver->tick_mask = bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
@@ -156,6 +158,8 @@ void gl_driver_examine(struct gl_driver *driver, gl_get_proc *get_proc)
     wire_set_text(stream->renderer, sizeof stream->renderer, renderer, SIZE_MAX);
     driver->pipeline = pipeline_of(renderer);
     find_timers(driver, &exam);
+    probe_debug("%s context: %d bits of timestamp, %s TIME_ELAPSED", stream->api,
+                __builtin_popcountll(driver->tick_mask), driver->has_elapsed ? "with" : "no");
 
     if (driver->tick_mask != 0) {
         stream->timer =

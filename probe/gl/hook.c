@@ -80,10 +80,17 @@ uintptr_t hook_offer(const char *name, uintptr_t found, const void *caller)
     return found;
 }
 
-void hook_forget_unloaded(void)
+bool hook_forget_unloaded(void)
 {
-    for (struct hook *hook = first_hook; hook != hooks_end; hook++)
-        for (size_t i = 0; i < HOOK_ENTRIES; i++)
-            if (hook->targets[i] != 0 && modules_rank(hook->targets[i]) < 0)
+    bool forgot = false;
+
+    for (struct hook *hook = first_hook; hook != hooks_end; hook++) {
+        for (size_t i = 0; i < HOOK_ENTRIES; i++) {
+            if (hook->targets[i] != 0 && modules_rank(hook->targets[i]) < 0) {
                 hook->targets[i] = 0;
+                forgot = true;
+            }
+        }
+    }
+    return forgot;
 }

@@ -31,8 +31,8 @@ struct hook *hook_find(const char *name);
 /* What to give the code at `caller`, which looked up `name` and would have got `found`. */
 uintptr_t hook_offer(const char *name, uintptr_t found, const void *caller);
 
-/* Forgets the targets in modules that are no longer loaded. */
-void hook_forget_unloaded(void);
+/* Forgets the targets in modules that are no longer loaded. Returns whether there were any. */
+bool hook_forget_unloaded(void);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and statements
 

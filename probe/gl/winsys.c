@@ -38,16 +38,12 @@ static void examine_if_watched(struct gl_context *context)
     if (context == NULL || !gl_thread.watched || context->driver.device.serial != 0 ||
         context->in_begin)
         return;
-    gl_driver_examine(&context->driver, context->get_proc);
+    gl_driver_examine(&context->driver,
+                      (gl_get_proc *)modules_find_from(
+                          context->library,
+                          context->display != NULL ? "eglGetProcAddress" : "glXGetProcAddressARB"));
     if (context->driver.device.description.timer != WIRE_TIMER_NONE)
         context->timer.driver = &context->driver;
-}
-
-static void collect(struct gl_context *context, uint64_t now_ns)
-{
-    if (context != NULL && context->timer.count > 0 && context->timer.open == NULL &&
-        !context->in_begin)
-        gl_timer_collect(&context->timer, now_ns);
 }
 
 struct winsys_call winsys_enter_present(void)
@@ -80,7 +76,7 @@ void winsys_leave_present(struct winsys_call call, struct surface_key surface, b
     gl_thread.lane.work.draws = call.draws;
     if (presented) {
         examine_if_watched(call.context);
-        collect(call.context, end_ns);
+        work_collect(call.context, end_ns);
         frames_present(&gl_thread.lane, surface,
                        call.context != NULL ? &call.context->driver.device : &no_device,
                        call.begin_ns, end_ns);
@@ -109,25 +105,22 @@ struct winsys_call winsys_enter_bind(const struct winsys_binding *binding)
     const struct winsys_call call = enter();
 
     /* The library behind a destroyed context may be gone too. */
-    if (call.context != NULL && !call.context->destroyed &&
-        !changes_nothing(call.context, binding)) {
+    if (call.context != NULL && !call.context->destroyed && !changes_nothing(call.context, binding))
         work_close_span(call.context, false);
-        collect(call.context, clock_now_ns());
-    }
     errno = error;
     return call;
 }
 
 static struct gl_context *acquire(const struct winsys_binding *binding)
 {
+    const uint64_t now_ns = clock_now_ns();
     struct gl_context *const context =
-        gl_context_acquire(binding->context_display, binding->context);
+        gl_context_acquire(binding->context_display, binding->context, binding->function);
 
-    if (context != NULL && context->get_proc == NULL)
-        context->get_proc = (gl_get_proc *)modules_find_from(
-            binding->function, binding->egl ? "eglGetProcAddress" : "glXGetProcAddressARB");
-    link_attach(clock_now_ns());
+    link_attach(now_ns);
     examine_if_watched(context);
+    /* A context that never presents had its queries submitted when it was last released. */
+    work_collect(context, now_ns);
     return context;
 }
 

@@ -19,7 +19,7 @@ struct winsys_binding {
     const void *context;         /* NULL to release */
     struct surface_key surface;
     bool egl;
-    uintptr_t function; /* the driver's function that does it, beside which its GetProcAddress is */
+    uintptr_t function; /* the driver's function that does it */
 };
 
 struct winsys_call winsys_enter_present(void);

@@ -9,6 +9,8 @@
 #define WORK_KINDS                                                                                 \
     (KIND_BIT(CALL_DRAW) | KIND_BIT(CALL_CLEAR) | KIND_BIT(CALL_COPY) | KIND_BIT(CALL_COMPUTE))
 
+#define SUBMITTING_KINDS (KIND_BIT(CALL_FLUSH) | KIND_BIT(CALL_FINISH))
+
 /* Beyond this many spans a frame's GPU time is unknown. It also bounds a thread that never swaps.
  */
 #define FRAME_SPANS_MAX 128
@@ -21,12 +23,12 @@ static const struct {
     uint32_t split_limit;    /* spans in a frame after which those calls are let pass */
     uint64_t unseen_cost_ns; /* an estimate of what timing one call costs outside our own code */
 } pipelines[] = {
-    [PIPELINE_IMMEDIATE] = {KIND_BIT(CALL_FLUSH) | KIND_BIT(CALL_READ) | KIND_BIT(CALL_FENCE) |
+    [PIPELINE_IMMEDIATE] = {SUBMITTING_KINDS | KIND_BIT(CALL_READ) | KIND_BIT(CALL_FENCE) |
                                 KIND_BIT(CALL_WAIT),
                             16, 20 * NS_PER_US},
     /* Two more batches, each of which loads and stores every tile. */
-    [PIPELINE_TILED] = {KIND_BIT(CALL_FLUSH) | KIND_BIT(CALL_READ), UINT32_MAX, NS_PER_MS},
-    [PIPELINE_SOFTWARE] = {KIND_BIT(CALL_FLUSH) | KIND_BIT(CALL_READ) | KIND_BIT(CALL_FENCE),
+    [PIPELINE_TILED] = {SUBMITTING_KINDS | KIND_BIT(CALL_READ), UINT32_MAX, NS_PER_MS},
+    [PIPELINE_SOFTWARE] = {SUBMITTING_KINDS | KIND_BIT(CALL_READ) | KIND_BIT(CALL_FENCE),
                            UINT32_MAX, 100 * NS_PER_US},
 };
 
@@ -67,7 +69,7 @@ static uint32_t interest_in(const struct gl_context *context)
     if (!is_measuring(context))
         return 0;
     if (context->timer.open == NULL)
-        return WORK_KINDS;
+        return WORK_KINDS | KIND_BIT(CALL_FINISH);
     if (context->driver.pipeline == PIPELINE_SOFTWARE)
         return UINT32_MAX;
     if (target_changed(context) || plan_is_active(&gl_thread.lane.plan))
@@ -114,6 +116,13 @@ void work_close_span(struct gl_context *context, bool submitting)
         return;
     }
     gl_timer_close(&context->timer, submitting);
+}
+
+void work_collect(struct gl_context *context, uint64_t now_ns)
+{
+    if (context != NULL && context->timer.count > 0 && context->timer.open == NULL &&
+        !context->in_begin)
+        gl_timer_collect(&context->timer, now_ns);
 }
 
 static const char *innermost_group(const struct gl_context *context)
@@ -176,7 +185,7 @@ void work_before(enum call_kind kind, const char *name, GLsizei count, GLsizei i
             sample(context, kind, name, count, instances);
         work_open_span(context);
     } else if ((KIND_BIT(kind) & span_ending_kinds(context)) != 0) {
-        work_close_span(context, kind == CALL_FLUSH);
+        work_close_span(context, (KIND_BIT(kind) & SUBMITTING_KINDS) != 0);
     }
     if (context->driver.pipeline == PIPELINE_SOFTWARE && context->timer.open != NULL)
         context->call_start_ns = clock_now_ns();
@@ -203,6 +212,9 @@ void work_after(enum call_kind kind)
     } else if (kind == CALL_COPY && context->driver.pipeline == PIPELINE_SOFTWARE) {
         /* The renderer may have copied by drawing to a target of its own. */
         work_close_span(context, false);
+    } else if (kind == CALL_FINISH) {
+        /* Everything is ready now, and for a program's last frames there is no later present. */
+        work_collect(context, clock_now_ns());
     }
     work_update_interest();
     errno = error;

@@ -15,6 +15,7 @@ enum call_kind {
     CALL_COMPUTE,
     /* These may hand earlier work to the GPU, or wait for it. */
     CALL_FLUSH,
+    CALL_FINISH,
     CALL_READ,
     CALL_FENCE,
     CALL_WAIT,
@@ -42,3 +43,6 @@ void work_open_span(struct gl_context *context);
 
 /* Closes the open span, if that is legal here. `submitting`: the driver is about to flush. */
 void work_close_span(struct gl_context *context, bool submitting);
+
+/* Collects the results that are ready, if that is legal here. `context` may be NULL. */
+void work_collect(struct gl_context *context, uint64_t now_ns);

@@ -23,6 +23,7 @@ struct fake fake = {.timers = 2, .timestamp_bits = 64};
 
 static struct query {
     bool submitted;
+    bool unread;
     int64_t result;
     int64_t done_ns;
     int64_t swap; /* it was submitted before this one */
@@ -44,6 +45,7 @@ static int64_t passed_ns;
 static int64_t gpu_free_ns; /* like all times here, since the start */
 static int64_t swaps;
 static GLuint active_query;
+static bool multiview;
 
 int clock_gettime(clockid_t clock, struct timespec *time) // NOLINT(readability-inconsistent-*)
 {
@@ -91,18 +93,9 @@ static void submit(void)
         const int64_t result = batch[i].kind == END     ? at_ns - query->result
                                : batch[i].kind == BEGIN ? at_ns
                                                         : gpu_ticks(at_ns);
-        *query = (struct query){batch[i].kind != BEGIN, result, gpu_free_ns, swaps};
+        *query = (struct query){batch[i].kind != BEGIN, true, result, gpu_free_ns, swaps};
     }
     batch_length = 0;
-}
-
-static void issue(struct command command)
-{
-    if (batch_length == BATCH_MAX)
-        submit();
-    if (command.kind != WORK)
-        queries[command.value].submitted = false;
-    batch[batch_length++] = command;
 }
 
 static bool is_available(GLuint name)
@@ -113,12 +106,27 @@ static bool is_available(GLuint name)
            swaps - query->swap > fake.late - (fake.late == 0);
 }
 
+static void issue(struct command command)
+{
+    if (batch_length == BATCH_MAX)
+        submit();
+    if (command.kind == STAMP || command.kind == BEGIN) {
+        /* Issuing a query again loses its result. */
+        fake.errors += queries[command.value].unread && !is_available((GLuint)command.value);
+        queries[command.value] = (struct query){.unread = true};
+    }
+    fake.query_calls += command.kind != WORK;
+    batch[batch_length++] = command;
+}
+
 const GLubyte *glGetString(GLenum name)
 {
     static const char *const extensions[] = {"GL_NV_timer_query_lookalike", "GL_EXT_timer_query",
-                                             "GL_ARB_multitexture GL_ARB_timer_query"};
+                                             "GL_ARB_sync GL_ARB_timer_query"};
 
     fake.questions++;
+    if (name == GL_VERSION && fake.es == 3)
+        return (const GLubyte *)"OpenGL ES 3.0 fake";
     if (name == GL_VERSION)
         return (const GLubyte *)(fake.es ? "OpenGL ES 2.0 fake" : "2.1 fake");
     if (name == GL_RENDERER)
@@ -126,9 +134,19 @@ const GLubyte *glGetString(GLenum name)
     return (const GLubyte *)(fake.es ? "GL_EXT_disjoint_timer_query" : extensions[fake.timers]);
 }
 
+const GLubyte *glGetStringi(GLenum name, GLuint index)
+{
+    fake.errors += fake.es != 3 || index != 0;
+    return glGetString(name);
+}
+
 void glGetIntegerv(GLenum pname, GLint *params)
 {
     fake.questions++;
+    if (pname == GL_NUM_EXTENSIONS && fake.es == 3) {
+        *params = 1;
+        return;
+    }
     fake.errors += pname != GPU_DISJOINT || !fake.es;
     *params = (GLint)fake.disjoint;
     fake.disjoint = 0;
@@ -136,7 +154,7 @@ void glGetIntegerv(GLenum pname, GLint *params)
 
 void glGetInteger64v(GLenum pname, GLint64 *data)
 {
-    fake.errors += pname != GL_TIMESTAMP;
+    fake.errors += pname != GL_TIMESTAMP || fake.es == 2;
     *data = gpu_ticks(passed_ns);
 }
 
@@ -158,7 +176,7 @@ void glGenQueries(GLsizei n, GLuint *ids)
 void glDeleteQueries(GLsizei n, const GLuint *ids)
 {
     for (GLsizei i = 0; i < n; i++)
-        queries[ids[i]].submitted = false;
+        queries[ids[i]] = (struct query){0};
 }
 
 void glQueryCounter(GLuint id, GLenum target)
@@ -183,7 +201,8 @@ void glEndQuery(GLenum target)
 
 void glGetQueryObjectuiv(GLuint id, GLenum pname, GLuint *params)
 {
-    fake.errors += pname != GL_QUERY_RESULT_AVAILABLE || id == active_query;
+    fake.errors += pname != GL_QUERY_RESULT_AVAILABLE || !queries[id].submitted;
+    fake.query_calls++;
     *params = is_available(id);
 }
 
@@ -191,6 +210,8 @@ void glGetQueryObjectui64v(GLuint id, GLenum pname, GLuint64 *params)
 {
     fake.errors += pname != GL_QUERY_RESULT;
     fake.waits += !is_available(id);
+    fake.query_calls++;
+    queries[id].unread = false;
     *params = (GLuint64)queries[id].result;
 }
 
@@ -198,6 +219,7 @@ void glDrawArrays(GLenum mode, GLint first, GLsizei count)
 {
     (void)mode;
     (void)first;
+    fake.errors += multiview && active_query != 0;
     issue((struct command){WORK, (int64_t)count * US});
 }
 
@@ -205,6 +227,22 @@ void glBindFramebuffer(GLenum target, GLuint framebuffer)
 {
     (void)target;
     (void)framebuffer;
+}
+
+void glFramebufferTextureMultiviewOVR(GLenum target, GLenum attachment, GLuint texture, GLint level,
+                                      GLint baseViewIndex, GLsizei numViews)
+{
+    (void)target, (void)attachment, (void)texture, (void)level, (void)baseViewIndex;
+    multiview = numViews > 1;
+}
+
+void glPushGroupMarkerEXT(GLsizei length, const GLchar *marker)
+{
+    (void)length, (void)marker;
+}
+
+void glPopGroupMarkerEXT(void)
+{
 }
 
 void glFlush(void)
@@ -260,10 +298,19 @@ __eglMustCastToProperFunctionPointerType eglGetProcAddress(const char *procname)
         const char *name;
         void (*function)(void);
     } functions[] = {
-        FUNCTION(glGetString),    FUNCTION(glGetIntegerv),       FUNCTION(glGetInteger64v),
-        FUNCTION(glGetQueryiv),   FUNCTION(glGenQueries),        FUNCTION(glDeleteQueries),
-        FUNCTION(glQueryCounter), FUNCTION(glBeginQuery),        FUNCTION(glEndQuery),
-        FUNCTION(glFlush),        FUNCTION(glGetQueryObjectuiv), FUNCTION(glGetQueryObjectui64v),
+        FUNCTION(glGetString),
+        FUNCTION(glGetStringi),
+        FUNCTION(glGetIntegerv),
+        FUNCTION(glGetInteger64v),
+        FUNCTION(glGetQueryiv),
+        FUNCTION(glGenQueries),
+        FUNCTION(glDeleteQueries),
+        FUNCTION(glQueryCounter),
+        FUNCTION(glBeginQuery),
+        FUNCTION(glEndQuery),
+        FUNCTION(glFlush),
+        FUNCTION(glGetQueryObjectuiv),
+        FUNCTION(glGetQueryObjectui64v),
     };
 
     for (size_t i = 0; i < sizeof functions / sizeof functions[0]; i++) {

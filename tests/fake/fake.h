@@ -11,7 +11,7 @@
 
 /* All are set by name from the player's script. */
 struct fake {
-    int64_t es;             /* GLES with EXT_disjoint_timer_query */
+    int64_t es;             /* 2 or 3: GLES with EXT_disjoint_timer_query */
     int64_t tiled;          /* timestamps are replayed in every tile */
     int64_t timers;         /* 0 none, 1 EXT_timer_query, 2 ARB_timer_query */
     int64_t timestamp_bits; /* 0 leaves only TIME_ELAPSED */
@@ -22,9 +22,10 @@ struct fake {
     int64_t failing;  /* eglSwapBuffers fails */
 
     /* What the driver saw. */
-    int64_t errors;
-    int64_t waits; /* reads of a result that was not available */
+    int64_t errors; /* GL errors, and uses of a query that cost a flush or a result */
+    int64_t waits;  /* reads of a result that was not available */
     int64_t queries;
+    int64_t query_calls;
     int64_t flushes;
     int64_t questions; /* calls that return something */
 };

@@ -16,9 +16,12 @@
 #include <GL/glext.h>
 
 #include <err.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <linux/sockios.h>
+#include <malloc.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -26,10 +29,12 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define GPU_DISJOINT 0x8FBB
 #define OWN_QUERY 4000
+#define STOLEN_FDS 100
 
 static char display;
 static char contexts[4];
@@ -87,6 +92,72 @@ static void print_disjoint(void)
     printf("disjoint=%d ", disjoint);
 }
 
+/* Closes every descriptor, and opens a file under each of the next hundred numbers. */
+static void steal_descriptors(void)
+{
+    closefrom(STDERR_FILENO + 1);
+    for (int i = 0; i < STOLEN_FDS; i++)
+        (void)open("stolen", O_WRONLY | O_CREAT, 0666);
+}
+
+static void print_stolen(void)
+{
+    struct stat status = {0};
+    int still_open = 0;
+
+    for (int fd = STDERR_FILENO + 1; fd <= STDERR_FILENO + STOLEN_FDS; fd++)
+        still_open += fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+    printf("open=%d bytes=%ld ", still_open, (long)status.st_size);
+}
+
+static void scribble(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        dprintf(fd, "this is not a record\n");
+}
+
+static pthread_t forker;
+
+/* The children take turns to exit, to exec, to present and to call _exit. */
+static void *fork_children(void *count)
+{
+    for (intptr_t i = 0; i < (intptr_t)count; i++) {
+        if (fork() != 0) {
+            wait(NULL);
+            continue;
+        }
+        if (i % 4 == 1)
+            execlp("true", "true", (char *)NULL);
+        if (i % 4 == 2)
+            eglSwapBuffers(&display, &surfaces[1]);
+        (i % 4 == 3 ? _exit : exit)(0);
+    }
+    return NULL;
+}
+
+static struct {
+    int64_t calls;
+    int64_t frame_calls;
+    int64_t uneven;
+    size_t heap;
+} measures;
+
+/* Counts the frames in which the driver got another number of calls than in the one before. */
+static void measure(void)
+{
+    measures.uneven += fake.query_calls - measures.calls != measures.frame_calls;
+    measures.frame_calls = fake.query_calls - measures.calls;
+    measures.calls = fake.query_calls;
+}
+
+static void print_measures(void)
+{
+    printf("uneven=%" PRId64 " allocated=%zd\n", measures.uneven,
+           (ssize_t)(mallinfo2().uordblks - measures.heap));
+    measures.uneven = 0;
+    measures.heap = mallinfo2().uordblks;
+}
+
 static bool set(const char *word, int64_t value)
 {
 #define MEMBER(name)                                                                               \
@@ -130,6 +201,17 @@ static void act(const char *word, int64_t value)
     WORD("end_own", glEndQuery(GL_TIME_ELAPSED))
     WORD("print_own", print_own_query())
     WORD("print_disjoint", print_disjoint())
+    WORD("views",
+         glFramebufferTextureMultiviewOVR(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, 1, 0, 0, 2))
+    WORD("marker", glPushGroupMarkerEXT((GLsizei)value, "marker"))
+    WORD("unmark", glPopGroupMarkerEXT())
+    WORD("steal", steal_descriptors())
+    WORD("print_stolen", print_stolen())
+    WORD("scribble", scribble())
+    WORD("start_forking", pthread_create(&forker, NULL, fork_children, (void *)(intptr_t)value))
+    WORD("join", pthread_join(forker, NULL))
+    WORD("measure", measure())
+    WORD("print_measures", print_measures())
     WORD("await_settings", await_settings())
     WORD("await_reader", await_reader())
     WORD("pause", await_file(value))

@@ -27,6 +27,9 @@ static void enter_own_folder(void)
 
 void test_register(const TTest *test, int cases)
 {
+    if (cases == 0)
+        printf("# %s cannot run here\n", test->name);
+    fflush(stdout);
     if (tests == NULL)
         tests = tcase_create(program_invocation_short_name);
     tcase_add_loop_test(tests, test, 0, cases);

@@ -8,7 +8,7 @@
 
 void test_register(const TTest *test, int cases);
 
-/* A test that runs once for each `index` below `cases`. */
+/* A test that runs once for each `index` below `cases`, which may be 0 if it can't run here. */
 #define TEST_EACH(name, cases)                                                                     \
     static void name##_body(size_t index);                                                         \
     START_TEST(name)                                                                               \

@@ -38,6 +38,7 @@ static const struct {
     {"--json --batch touch started", 2, "not both"},
     {"--demo touch started", 2, "not both"},
     {"--", 2, "no command"},
+    {"doctor --json", 2, "doctor takes no arguments"},
     {"run", 2, "run needs a command"},
     {"run --hz=4 touch started", 2, "run takes only --socket"},
     {"--record -- touch started", 2, "--record needs a file name"},
@@ -220,10 +221,12 @@ TEST(a_german_locale_gets_decimal_points)
 
 TEST(an_installed_copy_finds_its_probe_under_a_path_with_a_space)
 {
-    run_ok("make -s -C \"$BUILD_DIR\" install-exec install-privatePROGRAMS DESTDIR=\"$PWD/staged\" "
+    run_ok("make -s -C \"$BUILD_DIR\" install DESTDIR=\"$PWD/staged\" "
            "&& mv staged 'my apps'");
     assert_contains(run_ok("\"$(find 'my apps' -type f -name rendertop)\" " TEN_FRAMES),
                     "frames=10 ");
+    run_ok("make -s -C \"$BUILD_DIR\" uninstall DESTDIR=\"$PWD/my apps\"");
+    ck_assert_str_eq(run_ok("find 'my apps' ! -type d"), "");
     assert_contains(run("cp \"$(command -v rendertop)\" . && ./rendertop true").err,
                     "cannot find librendertop-probe.so");
 }

@@ -44,6 +44,21 @@ TEST_EACH(n_presents_give_n_rows, COUNT_OF(presenters))
         assert_contains(text_at(last_sample(out), "/streams/0/renderer"), "zink");
 }
 
+TEST_EACH(toolkits_are_followed, 3)
+{
+    static const char *const commands[] = {
+        "toolkit sdl", "env SDL_VIDEO_X11_FORCE_EGL=1 toolkit sdl", "toolkit glfw"};
+
+    start_display();
+    run_ok("rendertop --record r.csv %s", commands[index]);
+
+    const struct recording recording = read_recording("r.csv");
+    /* GLFW presents a cleared frame of its own. */
+    assert_frames(recording, index == 2 ? 21 : 20);
+    ck_assert_double_eq(recording.rows[19].draws, 1);
+    ck_assert_uint_gt(count_gpu_times(recording), 0);
+}
+
 static const struct {
     const char *command;
     const char *api;
@@ -82,4 +97,27 @@ TEST(the_demo_needs_no_display_and_has_labelled_passes_and_hitches)
     ck_assert_int_eq(finish(monitor), 128 + 15);
     ck_assert_double_eq(read_recording("r.csv").rows[80].dropped, 1);
     ck_assert_double_eq(read_recording("r.csv").rows[80].draws, 4);
+}
+
+TEST(the_doctor_needs_no_display)
+{
+    const char *const out = run_ok("rendertop doctor");
+
+    assert_contains(out, PROBE_FILE "\n");
+    assert_contains(out, "Socket        @rendertop-");
+    assert_contains(out, "Renderer      llvmpipe");
+    assert_contains(out, "Timers        submission");
+    assert_contains(out, "40 received of 40, 40 with GPU time");
+    assert_contains(strstr(strstr(out, "glFinish"), "frame"), "heavy");
+    assert_contains(out, "Verdict       GPU times are");
+}
+
+TEST(the_doctor_names_what_is_missing)
+{
+    assert_contains(run_ok("MESA_EXTENSION_OVERRIDE=-GL_EXT_disjoint_timer_query rendertop doctor"),
+                    "Timers        none");
+
+    const struct outcome outcome = run("__EGL_VENDOR_LIBRARY_DIRS=/nowhere rendertop doctor");
+    ck_assert_int_eq(outcome.status, 1);
+    assert_contains(outcome.out, "no EGL driver");
 }

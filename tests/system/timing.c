@@ -59,13 +59,14 @@ static const struct {
     const char *timer;
 } drivers[] = {
     {"", "timestamps"},
-    {"es=1", "timestamps"},
+    {"es=2", "timestamps"},
     {"late=5", "timestamps"},
     {"tiled=1 gpu_clock_us=987654321", "submission"},
-    {"tiled=1 es=1 late=3", "submission"},
+    {"tiled=1 es=3 late=3", "submission"},
+    {"tiled=1 es=2", "elapsed"},
     {"timers=1", "elapsed"},
     {"timestamp_bits=0", "elapsed"},
-    {"timestamp_bits=0 es=1 tiled=1", "elapsed"},
+    {"timestamp_bits=0 es=2 tiled=1", "elapsed"},
     /* These wrap 0.3 s into the script. */
     {"timestamp_bits=36 gpu_clock_us=68419476", "timestamps"},
     {"timestamp_bits=36 gpu_clock_us=68419476 tiled=1", "submission"},
@@ -150,7 +151,7 @@ TEST(a_counter_that_steps_back_spoils_one_frame)
 TEST_EACH(a_disjoint_event_is_seen_by_probe_and_program_alike, 2)
 {
     const struct played played = play(
-        NO_DRAWS, "es=1",
+        NO_DRAWS, "es=2",
         index == 0
             ? "draw=500 swap draw=500 disjoint=1 swap print_disjoint draw=500 swap print_disjoint"
             : "draw=500 swap draw=500 disjoint=1 print_disjoint swap draw=500 swap print_disjoint");
@@ -170,6 +171,27 @@ TEST_EACH(the_programs_own_elapsed_query_works, 2)
     assert_contains(played.driver, "own=300 ");
     assert_gpu_ms(played.recording, 0, 1, index == 0 ? 0.5 : NAN);
     assert_gpu_ms(played.recording, 1, 2, 0.5);
+}
+
+TEST_EACH(no_elapsed_query_is_active_in_a_multiview_draw, 2)
+{
+    const struct recording recording =
+        play("", index == 0 ? "timers=2" : "timers=1", "draw=100 views repeat=20 draw=400 swap .")
+            .recording;
+
+    assert_gpu_ms(recording, 0, 1, index == 0 ? 0.5 : NAN);
+}
+
+TEST(a_marker_of_length_0_ends_at_its_nul)
+{
+    struct json_object *const sample =
+        play("", "",
+             "repeat=20 marker=0 draw=900 unmark marker=4 draw=500 unmark draw=100 cpu=9000 swap .")
+            .sample;
+
+    ck_assert_str_eq(text_at(sample, "/streams/0/draws/0/pass"), "marker");
+    ck_assert_str_eq(text_at(sample, "/streams/0/draws/1/pass"), "mark");
+    ck_assert_str_eq(text_at(sample, "/streams/0/draws/2/pass"), "window");
 }
 
 TEST_EACH(each_window_gets_its_own_work, 2)

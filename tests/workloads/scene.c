@@ -6,7 +6,6 @@
  * With `truth` it prints the median cost in ms, between calls of glFinish, of the frame and then of
  * each draw. The other words shape the frame, and all but `sleep` and `flush` change its cost.
  */
-#include "ipc/clock.h"
 #include "monitor/demo/stage.h"
 
 #include <epoxy/glx.h>
@@ -19,7 +18,6 @@
 
 #define SIZE 512
 #define DRAWS 4
-#define FRAMES_MAX 1000
 #define SLEEP_US 10000
 #define HIDDEN_VERTICES 150000
 
@@ -82,28 +80,6 @@ static void draw(size_t i)
     glPopDebugGroup();
 }
 
-static int compare(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static void print_true_cost(size_t first, size_t end, size_t rounds)
-{
-    static double ms[FRAMES_MAX];
-
-    for (size_t round = 0; round < rounds; round++) {
-        glFinish();
-
-        const uint64_t start_ns = clock_now_ns();
-        for (size_t i = first; i < end; i++)
-            draw(i);
-        glFinish();
-        ms[round] = (double)(clock_now_ns() - start_ns) / (double)NS_PER_MS;
-    }
-    qsort(ms, rounds, sizeof ms[0], compare);
-    printf("%.3f\n", ms[rounds / 2]);
-}
-
 static void draw_frame(void)
 {
     for (size_t i = 0; i < DRAWS; i++) {
@@ -122,7 +98,7 @@ int main(int argc, char **argv)
     struct window window = {0};
     struct stage stage = {0};
 
-    if (frames == 0 || frames > FRAMES_MAX)
+    if (frames == 0 || frames > STAGE_ROUNDS_MAX)
         errx(EXIT_FAILURE, "usage: scene glx|egl FRAMES [WORD...]");
     if (glx)
         window = window_open(SIZE);
@@ -136,9 +112,9 @@ int main(int argc, char **argv)
     prepare();
 
     if (given(argv, "truth")) {
-        print_true_cost(0, DRAWS, frames);
+        printf("%.3f\n", stage_true_cost_ms(draw, 0, DRAWS, frames));
         for (size_t i = 0; i < DRAWS; i++)
-            print_true_cost(i, i + 1, frames);
+            printf("%.3f\n", stage_true_cost_ms(draw, i, i + 1, frames));
         return 0;
     }
     for (size_t frame = 0; frame < frames; frame++) {
@@ -148,9 +124,6 @@ int main(int argc, char **argv)
         else
             eglSwapBuffers(stage.display, stage.surface);
     }
-    /* A pbuffer does not hold the program back, and results are collected only at a present. */
     glFinish();
-    if (!glx)
-        eglSwapBuffers(stage.display, stage.surface);
     return 0;
 }

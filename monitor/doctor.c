@@ -1,0 +1,198 @@
+#include "monitor/doctor.h"
+
+#include "config.h"
+#include "ipc/address.h"
+#include "monitor/escape.h"
+#include "monitor/options.h"
+#include "monitor/preload.h"
+#include "monitor/program.h"
+#include "monitor/sources/server.h"
+
+#include <gnu/libc-version.h>
+#include <math.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#define OUTPUT_SIZE 4096
+#define PATIENCE_NS (60 * NS_PER_S)
+#define READ_PERIOD_MS 10
+#define TOLERANCE 0.25
+
+/* Draws are timed as often as the probe can. */
+#define ALL_OF_THE_TIME_PPM 1000000
+
+struct examination {
+    char demo[PATH_MAX];
+    char address[ADDRESS_TEXT_SIZE];
+    struct server server;
+    struct model model;
+    struct sample sample;
+    struct histogram gpu_times;
+    char truth[OUTPUT_SIZE]; /* lines of "NAME VALUE", from the scene with no probe in it */
+};
+
+__attribute__((format(printf, 2, 3))) static void report(const char *label, const char *format, ...)
+{
+    char line[ESCAPED_SIZE];
+    char text[ESCAPED_SIZE];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    printf("%-14s%s\n", label, escape_for_terminal(line, text));
+    fflush(stdout);
+}
+
+static void describe_installation(const char *probe)
+{
+    char path[PATH_MAX];
+    char address[ADDRESS_TEXT_SIZE];
+    struct utsname system;
+
+    uname(&system);
+    address_default(address);
+    report("Version", "%s, stream %d", PACKAGE_STRING, WIRE_VERSION);
+    report("System", "%s %s %s, glibc %s", system.sysname, system.release, system.machine,
+           gnu_get_libc_version());
+    report("Probe", "%s", probe);
+    report("32-bit probe", "%s", preload_has_file(PROBE_32_FILE, path) ? path : "not built");
+    report("Socket", "%s", address);
+}
+
+/* Runs the scene to its end, reading the socket meanwhile. */
+static bool run_scene(struct examination *exam, char *mode, char *scale, char output[OUTPUT_SIZE])
+{
+    char *const command[] = {exam->demo, mode, scale, NULL};
+    struct program_start start = {.command = command, .behind_view = true, .dies_with_us = true};
+    struct program program = {0};
+    const uint64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
+
+    sigprocmask(SIG_BLOCK, NULL, &start.signal_mask);
+    if (program_start(&program, &start) != 0)
+        return false;
+    while (!program.exited) {
+        poll(NULL, 0, READ_PERIOD_MS);
+        program_reap(&program);
+        server_read(&exam->server, clock_now_ns());
+        if (clock_now_ns() > deadline_ns)
+            program_signal(&program, SIGKILL);
+    }
+    program_read_log(&program, output, OUTPUT_SIZE);
+    unlink(program.log_path);
+    if (program.status != 0) {
+        report("Scene", "failed with status %d", program.status);
+        for (char *rest = output; rest != NULL && *rest != '\0';)
+            report("", "%s", strsep(&rest, "\n"));
+    }
+    return program.status == 0;
+}
+
+static double true_value(const struct examination *exam, const char *name)
+{
+    char start[WIRE_NAME_SIZE + 2];
+
+    snprintf(start, sizeof start, "\n%s ", name);
+
+    const char *const line = strstr(exam->truth, start);
+    return line != NULL ? strtod(line + strlen(start), NULL) : NAN;
+}
+
+static void keep_gpu_time(void *data, const struct stream *stream, const struct frame *frame)
+{
+    (void)stream;
+    if (frame->gpu_ns != NS_UNKNOWN)
+        histogram_add(data, frame->gpu_ns);
+}
+
+/* Returns the relative error, which is NaN if either figure is missing. */
+static double compare(const struct examination *exam, const char *name, double measured_ns)
+{
+    const double true_ms = true_value(exam, name);
+    const double error = ns_to_ms(measured_ns) / true_ms - 1;
+
+    if (isnan(error))
+        report("", "%-8s not measured", name);
+    else
+        report("", "%-8s %8.3f ms %8.3f ms %+6.1f%%", name, ns_to_ms(measured_ns), true_ms,
+               100 * error);
+    return error;
+}
+
+static void judge_times(const struct examination *exam, const struct stream *stream)
+{
+    char pass[WIRE_NAME_SIZE];
+
+    report("GPU time", "%-8s %11s %11s %7s", "", "measured", "glFinish", "error");
+
+    bool agrees =
+        fabs(compare(exam, "frame", histogram_quantile(&exam->gpu_times, 0.5))) <= TOLERANCE;
+    for (size_t i = 0; i < stream->draws.ranked_count; i++) {
+        const struct draw *const draw = stream->draws.ranked[i];
+
+        agrees &= fabs(compare(exam, draw_pass(draw, pass), (double)draw->typical_ns)) <= TOLERANCE;
+    }
+    report("Verdict",
+           agrees ? "GPU times are within %.0f%% of the truth on this driver"
+                  : "GPU times are NOT within %.0f%%; if the machine was idle, report this",
+           100 * TOLERANCE);
+}
+
+static int judge(struct examination *exam)
+{
+    static const char *const methods[WIRE_TIMER_LIMIT] = {
+        [WIRE_TIMER_NONE] = "frames are measured, but not GPU time or draws",
+        [WIRE_TIMER_TIMESTAMPS] = "a timestamp before the work and one after it",
+        [WIRE_TIMER_SUBMISSION] = "from submitting each batch to its closing timestamp",
+        [WIRE_TIMER_ELAPSED] = "a TIME_ELAPSED query around the work",
+    };
+
+    model_sample(&exam->model, clock_now_ns(), true, &exam->sample);
+    if (exam->sample.stream_count == 0) {
+        report("Verdict",
+               "the probe sent no frames; RENDERTOP_DEBUG=1 rendertop --demo --batch may say why");
+        return EXIT_FAILURE;
+    }
+
+    const struct stream *const stream = exam->sample.streams[0];
+    const double frames = stream->all.value[METRIC_FRAMES];
+    report("Renderer", "%s, %s", stream->device.renderer, stream->device.api);
+    report("Timers", "%s: %s", stream_timer_name(stream), methods[stream->device.timer]);
+    report("Frames", "%.0f received of %.0f, %.0f with GPU time", frames,
+           true_value(exam, "frames"), (double)exam->gpu_times.count);
+    if (stream->device.timer != WIRE_TIMER_NONE)
+        judge_times(exam, stream);
+    return frames == true_value(exam, "frames") ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int doctor(void)
+{
+    static struct examination exam;
+    char probe[PATH_MAX];
+    char output[OUTPUT_SIZE];
+    char scale[METRIC_TEXT_SIZE];
+
+    exam.model.settings = (struct model_settings){.budget = {ASSUMED_HZ, BUDGET_ASSUMED},
+                                                  .sink = keep_gpu_time,
+                                                  .sink_data = &exam.gpu_times};
+    server_own_address(exam.address);
+    signal(SIGCHLD, SIG_DFL);
+    if (!preload_find_file(PROBE_FILE, probe) || !preload_find_file(DEMO_FILE, exam.demo) ||
+        !server_open(&exam.server, exam.address, &exam.model, ALL_OF_THE_TIME_PPM))
+        return EXIT_TROUBLE;
+    describe_installation(probe);
+
+    bool ran = run_scene(&exam, (char[]){"truth"}, NULL, exam.truth);
+    snprintf(scale, sizeof scale, "%.0f", true_value(&exam, "scale"));
+    ran = ran && preload_set_environment(exam.address) &&
+          run_scene(&exam, (char[]){"frames"}, scale, output);
+    server_close(&exam.server);
+
+    const int status = ran ? judge(&exam) : EXIT_FAILURE;
+    model_clear(&exam.model);
+    return status;
+}
