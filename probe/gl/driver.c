@@ -92,6 +92,15 @@ static GLint counter_bits(const struct gl_functions *gl, GLenum target)
     return bits;
 }
 
+static bool keeps_batch(const struct examination *exam)
+{
+    GLint behaviour = GL_CONTEXT_RELEASE_BEHAVIOR_FLUSH;
+
+    if (has_extension(exam, "GL_KHR_context_flush_control"))
+        exam->gl->get_integer(GL_CONTEXT_RELEASE_BEHAVIOR, &behaviour);
+    return behaviour == GL_NONE;
+}
+
 /* A GetProcAddress returns something for any name: only the version and extensions tell. */
 static void find_timers(struct gl_driver *driver, const struct examination *exam)
 {
@@ -112,6 +121,7 @@ static void find_timers(struct gl_driver *driver, const struct examination *exam
         return;
 
     driver->has_disjoint = disjoint;
+    driver->keeps_batch = keeps_batch(exam);
     driver->has_elapsed = counter_bits(exam->gl, GL_TIME_ELAPSED) > 0;
     driver->has_query_buffer =
         !exam->es &&

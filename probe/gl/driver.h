@@ -44,6 +44,7 @@ struct gl_driver {
     bool has_elapsed;
     bool has_disjoint;
     bool has_query_buffer;
+    bool keeps_batch; /* the program has asked for no flush when the context is released */
 };
 
 /* glXGetProcAddress or eglGetProcAddress. */

@@ -96,6 +96,16 @@ static bool changes_nothing(const struct gl_context *current, const struct winsy
            gl_thread.lane.bound.handle == binding->surface.handle;
 }
 
+/* Where the release does not flush, neither do we, and so we can't know when a batch starts. */
+static void close_for_release(struct gl_context *context)
+{
+    const bool kept = context->driver.keeps_batch;
+
+    if (kept && context->timer.open != NULL && gl_timer_needs_batches(&context->timer))
+        context->timer.open->spoiled = true;
+    work_close_span(context, kept);
+}
+
 struct winsys_call winsys_enter_bind(const struct winsys_binding *binding)
 {
     if (gl_thread.inside)
@@ -106,7 +116,7 @@ struct winsys_call winsys_enter_bind(const struct winsys_binding *binding)
 
     /* The library behind a destroyed context may be gone too. */
     if (call.context != NULL && !call.context->destroyed && !changes_nothing(call.context, binding))
-        work_close_span(call.context, false);
+        close_for_release(call.context);
     errno = error;
     return call;
 }
@@ -120,7 +130,8 @@ static struct gl_context *acquire(const struct winsys_binding *binding)
     link_attach(now_ns);
     examine_if_watched(context);
     /* A context that never presents had its queries submitted when it was last released. */
-    work_collect(context, now_ns);
+    if (context != NULL && !context->driver.keeps_batch)
+        work_collect(context, now_ns);
     return context;
 }
 

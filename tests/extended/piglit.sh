@@ -7,11 +7,15 @@
 filters=(-t quer -t dlist -t 'display.?list' -t khr_debug -t '^glx@' -t '@egl' -t beginend -t begin-end)
 export PIGLIT_PLATFORM=mixed_glx_egl
 
+# Some EGL tests keep strings of the driver's across eglTerminate, which unloads it. Their results
+# would change from run to run with the address that it comes back at, so it is kept loaded.
+driver=$(echo /usr/lib/"$(uname -m)"-*/dri/swrast_dri.so)
+
 # results NAME [WRAPPER...]: writes a line for each test and subtest to NAME.txt.
 results() {
     local name=$1
     shift
-    "$@" piglit run --no-concurrency --timeout 60 -l dummy "${filters[@]}" quick_gl "$name" >"$name.log" 2>&1
+    LD_PRELOAD=$driver "$@" piglit run --no-concurrency --timeout 60 -l dummy "${filters[@]}" quick_gl "$name" >"$name.log" 2>&1
     piglit summary console "$name" | sed '/^summary:/,$d' | sort >"$name.txt"
 }
 

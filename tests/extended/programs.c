@@ -23,6 +23,7 @@ static const struct {
     {"mpv", true, "rendertop --json " MPV "--gpu-context=wayland --gpu-sw"},
     {"supertuxkart", false,
      "rendertop --json /usr/games/supertuxkart --screensize=640x480 --track=hacienda "
+     "--anisotropic=0 --disable-hd-textures --no-sound "
      "--profile-laps=9"},
     {"glmark2-es2-wayland", true, "rendertop --json glmark2-es2-wayland"},
     {"weston-simple-egl", true, "rendertop --json weston-simple-egl"},
@@ -50,8 +51,8 @@ TEST_EACH(it_runs_and_is_measured, COUNT_OF(programs))
         start_display();
 
     const pid_t monitor = start("%s >out 2>err", programs[index].command);
-    await("tail -n 1 out | jq -e '.streams[0] | .frames >= 60 and (.draws | length) > 0 and "
-          ".gpu_ms > 0'");
+    await("tail -n 1 out | jq '.streams[0] | .frames >= 60 and (.draws | length) > 0 and .gpu_ms > "
+          "0' | grep -q true");
     ck_assert_int_eq(kill(monitor, SIGTERM), 0);
 
     /* It ends by our signal, or handles it: it does not crash. mpv exits with 4 then. */

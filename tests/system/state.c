@@ -98,6 +98,13 @@ TEST_EACH(contexts_and_windows_are_followed, COUNT_OF(handlings))
         ck_assert_int_eq((int)length_at(sample, "/streams"), handlings[index].streams);
 }
 
+TEST(a_context_that_is_released_without_a_flush_gets_none_from_us)
+{
+    start_display();
+    ck_assert_str_eq(run_ok("contexts keep-batch"), "errors=0\n");
+    assert_contains(run("rendertop contexts keep-batch").err, "errors=0\n");
+}
+
 /* Asking GLX about a drawable can crash llvmpipe, or raise an X error in the program. */
 TEST(the_probe_has_no_way_to_ask_about_a_drawable)
 {

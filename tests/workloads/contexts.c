@@ -178,6 +178,39 @@ static void none_current(void)
     }
 }
 
+/* A context that is released without a flush draws after one that is flushed later. */
+static void keep_batch(void)
+{
+    const int wanted[] = {GLX_CONTEXT_RELEASE_BEHAVIOR_ARB, GLX_CONTEXT_RELEASE_BEHAVIOR_NONE_ARB,
+                          None};
+    const struct window window = window_open(SIZE);
+    int count = 0;
+    GLXFBConfig *const configs =
+        glXChooseFBConfig(window.display, DefaultScreen(window.display), NULL, &count);
+    GLXContext keeping =
+        glXCreateContextAttribsARB(window.display, configs[0], window.context, True, wanted);
+    GLubyte texel[4] = {0};
+    GLuint texture;
+    GLuint framebuffer;
+
+    glGenTextures(1, &texture);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, 1, 1, 0, GL_RGBA, GL_UNSIGNED_BYTE, texel);
+    for (int turn = 0; turn < 2; turn++) {
+        glXMakeContextCurrent(window.display, None, None, turn == 0 ? keeping : window.context);
+        glGenFramebuffers(1, &framebuffer);
+        glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+        glClearColor((float)turn, 0, 0, 1);
+        glClear(GL_COLOR_BUFFER_BIT);
+    }
+    check();
+    glXMakeContextCurrent(window.display, None, None, keeping);
+    glReadPixels(0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, texel);
+    errors += texel[0] != 0;
+    XFree(configs);
+}
+
 static void swap_at_count(void)
 {
     const struct window window = window_open(SIZE);
@@ -201,6 +234,7 @@ int main(int argc, char **argv)
         {"migrate", migrate},           {"threads", threads},
         {"two-windows", two_windows},   {"close-display", close_display},
         {"none-current", none_current}, {"msc", swap_at_count},
+        {"keep-batch", keep_batch},
     };
 
     for (size_t i = 0; argc == 2 && i < sizeof uses / sizeof uses[0]; i++) {
