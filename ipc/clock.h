@@ -11,12 +11,17 @@
 /* A duration that nobody could measure. */
 #define NS_UNKNOWN UINT64_MAX
 
+static inline uint64_t timespec_to_ns(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
+}
+
 static inline uint64_t clock_now_ns(void)
 {
     struct timespec now;
 
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+    return timespec_to_ns(now);
 }
 
 static inline struct timespec ns_to_timespec(uint64_t ns)

@@ -30,7 +30,6 @@ struct examination {
     char address[ADDRESS_TEXT_SIZE];
     struct server server;
     struct model model;
-    struct sample sample;
     struct histogram gpu_times;
     char truth[OUTPUT_SIZE]; /* lines of "NAME VALUE", from the scene with no probe in it */
 };
@@ -151,14 +150,14 @@ static int judge(struct examination *exam)
         [WIRE_TIMER_ELAPSED] = "a TIME_ELAPSED query around the work",
     };
 
-    model_sample(&exam->model, clock_now_ns(), true, &exam->sample);
-    if (exam->sample.stream_count == 0) {
+    model_sample(&exam->model, clock_now_ns(), true);
+    if (exam->model.sample.stream_count == 0) {
         report("Verdict",
                "the probe sent no frames; RENDERTOP_DEBUG=1 rendertop --demo --batch may say why");
         return EXIT_FAILURE;
     }
 
-    const struct stream *const stream = exam->sample.streams[0];
+    const struct stream *const stream = exam->model.sample.streams[0];
     const double frames = stream->all.value[METRIC_FRAMES];
     report("Renderer", "%s, %s", stream->device.renderer, stream->device.api);
     report("Timers", "%s: %s", stream_timer_name(stream), methods[stream->device.timer]);

@@ -21,6 +21,9 @@
 /* How long there can be no frames before that needs explaining. */
 #define SILENCE_NS (3 * NS_PER_S)
 
+/* Between samples before the first frame. */
+#define WAITING_PERIOD_NS (250 * NS_PER_MS)
+
 /* How long what a launcher left behind gets to connect. */
 #define HANDOVER_NS (5 * NS_PER_S)
 
@@ -43,7 +46,6 @@ struct watch {
     struct server server;
     struct program program;
     struct record record;
-    struct sample sample;
     struct view view;
     bool viewing;
     bool recording;
@@ -175,19 +177,19 @@ static void redraw(struct watch *watch)
         .times_draws = watch->options->overhead_percent > 0,
         .record_path = watch->options->record_path,
         .record_failed = watch->record.failed,
-        .silence = silence(watch, watch->sample.now_ns >= watch->start_ns + SILENCE_NS),
+        .silence = silence(watch, watch->model.sample.now_ns >= watch->start_ns + SILENCE_NS),
         .program = &watch->program,
     };
 
-    view_draw(&watch->view, &watch->sample, &status);
+    view_draw(&watch->view, &watch->model.sample, &status);
 }
 
 static void write_sample(struct watch *watch)
 {
     if (watch->options->output == OUTPUT_JSON)
-        json_write_sample(stdout, &watch->sample);
+        json_write_sample(stdout, &watch->model.sample);
     else
-        text_write_sample(stdout, &watch->sample);
+        text_write_sample(stdout, &watch->model.sample);
     if (fflush(stdout) != 0) {
         watch->output_error = errno;
         watch->ending = OUTPUT_GONE;
@@ -196,7 +198,7 @@ static void write_sample(struct watch *watch)
 
 static void take_sample(struct watch *watch, uint64_t now_ns)
 {
-    model_sample(&watch->model, now_ns, false, &watch->sample);
+    model_sample(&watch->model, now_ns, false);
     if (watch->viewing)
         redraw(watch);
     else if (watch->model.started)
@@ -205,7 +207,7 @@ static void take_sample(struct watch *watch, uint64_t now_ns)
         explain_silence(watch);
 
     /* Samples that were missed while we were stopped are skipped, and the beat is kept. */
-    const uint64_t period_ns = watch->sampling ? watch->period_ns : NS_PER_S / 4;
+    const uint64_t period_ns = watch->sampling ? watch->period_ns : WAITING_PERIOD_NS;
     watch->next_sample_ns += ((now_ns - watch->next_sample_ns) / period_ns + 1) * period_ns;
 }
 
@@ -273,7 +275,7 @@ static void wait_for_events(struct watch *watch)
     if (fds[OUTPUT].revents != 0 || (fds[KEYS].revents & ~POLLIN) != 0) {
         watch->ending = OUTPUT_GONE;
     } else if (watch->viewing && (resized || fds[KEYS].revents != 0)) {
-        if (!view_read_keys(&watch->view, &watch->sample))
+        if (!view_read_keys(&watch->view, &watch->model.sample))
             watch->ending = USER_LEFT;
         redraw(watch);
     }
@@ -297,8 +299,12 @@ static void step(struct watch *watch)
 
     server_read(&watch->server, now_ns);
     if (watch->model.started && !watch->sampling) {
+        /* However slow the rate, the view does not go on saying that it waits. */
+        const uint64_t delay_ns =
+            earlier(watch->period_ns, watch->viewing ? WAITING_PERIOD_NS : NEVER);
+
         watch->sampling = true;
-        watch->next_sample_ns = earlier(watch->model.origin_ns, now_ns) + watch->period_ns;
+        watch->next_sample_ns = earlier(watch->model.origin_ns, now_ns) + delay_ns;
     }
     if (now_ns >= stop_ns(watch))
         watch->ending = TIME_IS_UP;
@@ -343,12 +349,12 @@ static int finish(struct watch *watch)
     if (terminating)
         signal_everything_started(watch, SIGTERM);
     server_close(&watch->server);
-    model_sample(&watch->model, now_ns, true, &watch->sample);
+    model_sample(&watch->model, now_ns, true);
 
     const bool recorded = !watch->recording || record_close(&watch->record);
     if (watch->viewing) {
         view_close();
-        text_write_summary(stdout, &watch->sample);
+        text_write_summary(stdout, &watch->model.sample);
         fflush(stdout);
     } else if (watch->model.started && watch->ending != OUTPUT_GONE) {
         write_sample(watch);

@@ -31,7 +31,7 @@ struct surface {
 
 static struct surface *surfaces;
 static unsigned surface_count;
-static bool offscreen_work_parked;
+static _Atomic bool offscreen_work_parked;
 static uint32_t streams_started;
 static bool exiting;
 static pthread_key_t thread_exit_key;
@@ -153,7 +153,8 @@ static void park_work(struct lane *lane)
     if (left != NULL) {
         move_work(&left->parked, &lane->work);
         left->parked_by = lane;
-        offscreen_work_parked |= !left->presented;
+        if (!left->presented)
+            offscreen_work_parked = true;
     } else if (lane->bound.handle != 0) {
         /* The surface was destroyed, and this work will be in no frame. */
         span_list_discard(&lane->work.spans);
@@ -280,6 +281,12 @@ static void stream_frame(struct lane *lane, struct surface *surface, const struc
 void frames_present(struct lane *lane, struct surface_key key, const struct device *device,
                     uint64_t begin_ns, uint64_t end_ns)
 {
+    /* With no monitor, the usual frame needs only forgetting, and that needs no lock. */
+    if (link_serial() == 0 && lane->work.spans.first == NULL && same_surface(lane->bound, key) &&
+        !offscreen_work_parked) {
+        lane->work = (struct work){0};
+        return;
+    }
     probe_lock();
 
     struct surface *const surface = use_surface(key);

@@ -23,8 +23,8 @@ struct surface_key {
 /* What has been issued towards a frame. */
 struct work {
     uint32_t draws;
-    uint32_t span_count;
-    bool unmeasured; /* some of it is in no span, so the frame's GPU time is unknown */
+    uint32_t span_count; /* but for those of timed draws */
+    bool unmeasured;     /* some of it is in no span, so the frame's GPU time is unknown */
     struct span_list spans;
 };
 

@@ -3,9 +3,8 @@
 #include "ipc/clock.h"
 
 #include <pthread.h>
-#include <sched.h>
 
-#define BRIEF_WAIT_NS (20 * NS_PER_MS)
+#define BRIEF_WAIT_NS (100 * NS_PER_MS)
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t fork_handler_once = PTHREAD_ONCE_INIT;
@@ -47,12 +46,10 @@ void probe_unlock(void)
 
 bool probe_lock_briefly(void)
 {
-    const uint64_t deadline_ns = clock_now_ns() + BRIEF_WAIT_NS;
+    struct timespec now;
 
-    while (pthread_mutex_trylock(&mutex) != 0) {
-        if (clock_now_ns() > deadline_ns)
-            return false;
-        sched_yield();
-    }
-    return true;
+    clock_gettime(CLOCK_REALTIME, &now);
+
+    const struct timespec deadline = ns_to_timespec(timespec_to_ns(now) + BRIEF_WAIT_NS);
+    return pthread_mutex_timedlock(&mutex, &deadline) == 0;
 }

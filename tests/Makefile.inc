@@ -96,12 +96,14 @@ tests/bin/presenter-32$(EXEEXT): tests/workloads/presenter.c
 tests_bin_presenter_32_SOURCES =
 
 .PHONY: programs accuracy bench check-programs check-piglit
-programs: all $(check_PROGRAMS) $(check_DATA)
+programs: all
+	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(check_DATA)
 accuracy: programs
 	$(AM_TESTS_ENVIRONMENT) $(abs_srcdir)/tests/bench/accuracy.sh
 bench: programs
 	$(AM_TESTS_ENVIRONMENT) $(abs_srcdir)/tests/bench/overhead.sh
-check-programs: programs $(EXTRA_PROGRAMS)
+check-programs: programs
+	$(MAKE) $(AM_MAKEFLAGS) $(EXTRA_PROGRAMS)
 	$(AM_TESTS_ENVIRONMENT) tests/extended/programs.test
 check-piglit: programs
 	$(AM_TESTS_ENVIRONMENT) $(abs_srcdir)/tests/extended/piglit.sh

@@ -3,6 +3,16 @@
 #include <bsd/string.h>
 #include <stdlib.h>
 
+static void remove_from_sample(struct sample *sample, const struct stream *stream)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < sample->stream_count; i++)
+        if (sample->streams[i] != stream)
+            sample->streams[kept++] = sample->streams[i];
+    sample->stream_count = kept;
+}
+
 static bool make_room(struct model *model)
 {
     size_t i = 0;
@@ -11,6 +21,7 @@ static bool make_room(struct model *model)
         i++;
     if (i == model->stream_count)
         return false;
+    remove_from_sample(&model->sample, model->streams[i]);
     stream_free(model->streams[i]);
     for (model->stream_count--; i < model->stream_count; i++)
         model->streams[i] = model->streams[i + 1];
@@ -76,8 +87,10 @@ static int by_recent_frames(const void *a, const void *b)
     return order != 0 ? order : by_total_frames(a, b);
 }
 
-void model_sample(struct model *model, uint64_t now_ns, bool last, struct sample *sample)
+const struct sample *model_sample(struct model *model, uint64_t now_ns, bool last)
 {
+    struct sample *const sample = &model->sample;
+
     sample->settings = &model->settings;
     sample->now_ns = now_ns;
     sample->time_ns = now_ns > model->origin_ns ? now_ns - model->origin_ns : 0;
@@ -93,10 +106,12 @@ void model_sample(struct model *model, uint64_t now_ns, bool last, struct sample
     }
     qsort(sample->streams, sample->stream_count, sizeof(const struct stream *),
           last ? by_total_frames : by_recent_frames);
+    return sample;
 }
 
 void model_clear(struct model *model)
 {
+    model->sample.stream_count = 0;
     while (model->stream_count > 0)
         stream_free(model->streams[--model->stream_count]);
 }

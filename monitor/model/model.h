@@ -9,6 +9,15 @@
 /* At this many, a stream that has ended makes room for a new one. */
 #define STREAMS_MAX 256
 
+/* The streams at one moment, for an output to show. */
+struct sample {
+    const struct model_settings *settings;
+    uint64_t now_ns;
+    uint64_t time_ns; /* since the first frame */
+    size_t stream_count;
+    const struct stream *streams[STREAMS_MAX]; /* busiest first */
+};
+
 /* Set `settings`, and leave the rest zero. It must not move while it has streams. */
 struct model {
     struct model_settings settings;
@@ -16,16 +25,8 @@ struct model {
     size_t stream_count;
     uint32_t streams_opened;
     bool started;
-    uint64_t origin_ns; /* when the first frame ended; times are shown from here */
-};
-
-/* The streams at one moment, for an output to show. Valid until the model next changes. */
-struct sample {
-    const struct model_settings *settings;
-    uint64_t now_ns;
-    uint64_t time_ns; /* since the first frame */
-    size_t stream_count;
-    const struct stream *streams[STREAMS_MAX]; /* busiest first */
+    uint64_t origin_ns;   /* when the first frame ended; times are shown from here */
+    struct sample sample; /* the latest */
 };
 
 /* Returns NULL if there are too many. The caller must not use it after stream_end(). */
@@ -37,6 +38,6 @@ bool model_add_frame(struct model *model, struct stream *stream, const struct fr
 void model_advance(struct model *model, uint64_t now_ns);
 
 /* A stream that has ended is in one more sample, and in the `last` of the run. */
-void model_sample(struct model *model, uint64_t now_ns, bool last, struct sample *sample);
+const struct sample *model_sample(struct model *model, uint64_t now_ns, bool last);
 
 void model_clear(struct model *model);

@@ -129,7 +129,9 @@ BEFORE_RUNTIME __attribute__((used)) dlsym_function *dlsym_choose(void *handle, 
 {
     const char *const stem = name[0] == 'e' ? name + 1 : name;
 
-    if (stem[0] != 'g' || stem[1] != 'l' || hook_find(name) == NULL)
+    /* The capital letter keeps out glob(), which those runtimes ask for. */
+    if (stem[0] != 'g' || stem[1] != 'l' || stem[2] < 'A' || stem[2] > 'Z' ||
+        hook_find(name) == NULL)
         return next_dlsym();
     if (handle != RTLD_NEXT)
         return find_hooked;

@@ -16,14 +16,14 @@ static struct bracket *bracket_at(struct gl_timer *timer, unsigned age)
     return &timer->brackets[(timer->oldest + age) % QUERIES_MAX];
 }
 
-bool gl_timer_open(struct gl_timer *timer, struct work *work, const struct wire_draw *draw)
+bool gl_timer_open(struct gl_timer *timer, struct span_list *frame, const struct wire_draw *draw)
 {
     const struct gl_functions *const gl = &timer->driver->gl;
 
     if (query_pool_available(&timer->pool) < 2 || timer->count == QUERIES_MAX)
         return false;
     probe_lock();
-    struct span *const span = span_open(&work->spans, draw);
+    struct span *const span = span_open(frame, draw);
     probe_unlock();
     if (span == NULL)
         return false;
@@ -42,7 +42,6 @@ bool gl_timer_open(struct gl_timer *timer, struct work *work, const struct wire_
         bracket->opening = query_pool_take(&timer->pool, gl);
         gl->query_counter(bracket->opening, GL_TIMESTAMP);
     }
-    work->span_count++;
     timer->open = bracket;
     return true;
 }

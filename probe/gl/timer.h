@@ -44,8 +44,8 @@ static inline bool gl_timer_uses_elapsed(const struct gl_timer *timer)
     return timer->driver->tick_mask == 0;
 }
 
-/* Opens a span of `work`, holding just `draw` if that is given. Fails if the pool is full. */
-bool gl_timer_open(struct gl_timer *timer, struct work *work, const struct wire_draw *draw);
+/* Opens a span of `frame`, holding just `draw` if that is given. Fails if the pool is full. */
+bool gl_timer_open(struct gl_timer *timer, struct span_list *frame, const struct wire_draw *draw);
 
 /* Closes the open span, if any. `submitting` says that the program is about to flush. */
 void gl_timer_close(struct gl_timer *timer, bool submitting);

@@ -11,8 +11,7 @@
 
 #define SUBMITTING_KINDS (KIND_BIT(CALL_FLUSH) | KIND_BIT(CALL_FINISH))
 
-/* Beyond this many spans a frame's GPU time is unknown. It also bounds a thread that never swaps.
- */
+/* Beyond this many, a frame's GPU time is unknown. It also bounds a thread that never swaps. */
 #define FRAME_SPANS_MAX 128
 
 /* Draws are timed only while this many queries are left, so that frames always come first. */
@@ -25,7 +24,7 @@ static const struct {
 } pipelines[] = {
     [PIPELINE_IMMEDIATE] = {SUBMITTING_KINDS | KIND_BIT(CALL_READ) | KIND_BIT(CALL_FENCE) |
                                 KIND_BIT(CALL_WAIT),
-                            16, 20 * NS_PER_US},
+                            32, 20 * NS_PER_US},
     /* Two more batches, each of which loads and stores every tile. */
     [PIPELINE_TILED] = {SUBMITTING_KINDS | KIND_BIT(CALL_READ), UINT32_MAX, NS_PER_MS},
     [PIPELINE_SOFTWARE] = {SUBMITTING_KINDS | KIND_BIT(CALL_READ) | KIND_BIT(CALL_FENCE),
@@ -92,10 +91,11 @@ static bool open_span(struct gl_context *context, const struct wire_draw *draw)
 
     if (work->span_count >= FRAME_SPANS_MAX ||
         (context->own_elapsed && gl_timer_uses_elapsed(&context->timer)) ||
-        !gl_timer_open(&context->timer, work, draw)) {
+        !gl_timer_open(&context->timer, &work->spans, draw)) {
         work->unmeasured = true;
         return false;
     }
+    work->span_count += draw == NULL;
     context->span_framebuffer = context->framebuffer;
     context->attachments_changed = false;
     return true;
@@ -147,8 +147,7 @@ static void sample(struct gl_context *context, enum call_kind kind, const char *
     uint64_t key;
 
     if (!plan_takes(plan, &context->lookalikes, signature, &key) ||
-        query_pool_available(&context->timer.pool) < QUERY_RESERVE ||
-        gl_thread.lane.work.span_count >= FRAME_SPANS_MAX / 2)
+        query_pool_available(&context->timer.pool) < QUERY_RESERVE)
         return;
 
     const uint64_t start_ns = clock_now_ns();

@@ -41,7 +41,7 @@ static struct command {
 
 static size_t batch_length;
 static int64_t start_ns;
-static int64_t passed_ns;
+static _Atomic int64_t passed_ns;
 static int64_t gpu_free_ns; /* like all times here, since the start */
 static int64_t swaps;
 static GLuint active_query;

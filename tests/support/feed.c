@@ -64,6 +64,6 @@ void feed_frames(struct feed *feed, size_t count, double interval_ms)
 
 const struct stream *feed_sample(struct feed *feed, double after_ms)
 {
-    model_sample(&feed->model, feed->now_ns + ms_to_ns(after_ms), false, &feed->sample);
+    model_sample(&feed->model, feed->now_ns + ms_to_ns(after_ms), false);
     return feed->stream;
 }

@@ -8,7 +8,6 @@
 struct feed {
     struct model model;
     struct stream *stream;
-    struct sample sample;
     uint64_t now_ns;
     uint64_t next_index;
     size_t settled_count;

@@ -84,11 +84,11 @@ TEST(the_exit_status_is_the_programs)
 
 TEST(the_program_keeps_its_arguments_input_preloads_and_signals)
 {
-    const struct outcome outcome =
-        run("echo typed | LD_PRELOAD=libm.so.6 rendertop sh -c 'cat; echo $LD_PRELOAD $1' - --hz");
+    const struct outcome outcome = run("echo typed | LD_PRELOAD=libm.so.6:$LD_PRELOAD rendertop sh "
+                                       "-c 'cat; echo $1 $LD_PRELOAD' - --hz");
 
-    assert_contains(outcome.err, "typed\n");
-    assert_contains(outcome.err, "librendertop-probe.so:libm.so.6 --hz\n");
+    assert_contains(outcome.err, "typed\n--hz /");
+    assert_contains(outcome.err, "librendertop-probe.so:libm.so.6:");
     ck_assert_str_eq(outcome.out, "");
     assert_contains(run("rendertop grep -E '^Sig(Blk|Ign)' /proc/self/status").err,
                     run_ok("grep -E '^Sig(Blk|Ign)' /proc/self/status"));

@@ -246,6 +246,17 @@ TEST_EACH(draws_are_ranked_by_their_true_cost, COUNT_OF(drivers))
     assert_gpu_ms(played.recording, 0, 390, 5.05);
 }
 
+TEST_EACH(timing_draws_does_not_change_a_frame_of_many_batches, 2)
+{
+    const struct played played = play(
+        "--overhead=100", index == 0 ? "" : "tiled=1",
+        index == 0 ? "repeat=60 repeat=25 draw=10 draw=10 flush cpu=100 . draw=1500 finish swap ."
+                   : "repeat=60 repeat=100 draw=5 flush cpu=100 . draw=1500 finish swap .");
+
+    assert_gpu_ms(played.recording, 0, 60, 2);
+    ck_assert_double_eq(number_at(played.sample, "/streams/0/draws/0/gpu_ms"), 1.5);
+}
+
 TEST(a_heavy_draw_is_found_among_hundreds)
 {
     const struct played played = play(

@@ -88,15 +88,15 @@ TEST(an_ended_stream_is_sampled_once_more_and_at_the_end)
 
     feed_frames(feed, 10, 5);
     feed_sample(feed, 0);
-    ck_assert_ptr_eq(feed->sample.streams[0], busy);
+    ck_assert_ptr_eq(feed->model.sample.streams[0], busy);
     stream_end(busy, 0);
     feed_sample(feed, 1);
-    ck_assert_uint_eq(feed->sample.stream_count, 2);
-    ck_assert_ptr_eq(feed->sample.streams[0], idle);
+    ck_assert_uint_eq(feed->model.sample.stream_count, 2);
+    ck_assert_ptr_eq(feed->model.sample.streams[0], idle);
     feed_sample(feed, 2);
-    ck_assert_uint_eq(feed->sample.stream_count, 1);
-    model_sample(&feed->model, feed->now_ns, true, &feed->sample);
-    ck_assert_ptr_eq(feed->sample.streams[0], busy);
+    ck_assert_uint_eq(feed->model.sample.stream_count, 1);
+    model_sample(&feed->model, feed->now_ns, true);
+    ck_assert_ptr_eq(feed->model.sample.streams[0], busy);
 }
 
 TEST(only_an_ended_stream_makes_room_at_the_limit)
@@ -106,8 +106,10 @@ TEST(only_an_ended_stream_makes_room_at_the_limit)
     for (int i = 1; i < STREAMS_MAX; i++)
         ck_assert_ptr_nonnull(model_open_stream(&feed->model, 1, "one of many"));
     ck_assert_ptr_null(model_open_stream(&feed->model, 1, "one too many"));
+    feed_sample(feed, 0);
     stream_end(feed->stream, 0);
     ck_assert_uint_eq(model_open_stream(&feed->model, 1, "the next")->surface, STREAMS_MAX);
+    ck_assert_uint_eq(feed->model.sample.stream_count, STREAMS_MAX - 1);
     model_clear(&feed->model);
 }
 

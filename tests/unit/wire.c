@@ -65,14 +65,13 @@ static bool feed_in_pieces(uint64_t *seed, size_t longest)
 
 TEST_EACH(records_survive_any_division_into_reads, 8)
 {
-    static struct sample sample;
     uint64_t seed = index;
 
     converse();
     ck_assert(feed_in_pieces(&seed, (size_t)1 << (2 * index)));
-    model_sample(&model, 2 * NS_PER_S, true, &sample);
+    model_sample(&model, 2 * NS_PER_S, true);
 
-    const struct stream *const stream = sample.streams[0];
+    const struct stream *const stream = model.sample.streams[0];
     ck_assert(stream->ended);
     ck_assert_str_eq(stream->name, "game");
     ck_assert_uint_eq(stream->lost, 0);
@@ -96,7 +95,6 @@ TEST(a_remote_probes_times_are_moved_to_our_clock)
 
 TEST_EACH(damaged_streams_are_refused_or_stay_consistent, 4)
 {
-    static struct sample sample;
     uint64_t seed = index;
     unsigned refused = 0;
 
@@ -107,10 +105,11 @@ TEST_EACH(damaged_streams_are_refused_or_stay_consistent, 4)
         client = (struct client){.model = &model, .peer_pid = PID};
         refused += !feed_in_pieces(&seed, 5000);
         client_finish(&client);
-        model_sample(&model, 2 * NS_PER_S, true, &sample);
-        for (size_t i = 0; i < sample.stream_count; i++) {
-            ck_assert_uint_eq(sample.streams[i]->settled, sample.streams[i]->run.sums.frames);
-            ck_assert_uint_le(sample.streams[i]->settled, FRAMES);
+        model_sample(&model, 2 * NS_PER_S, true);
+        for (size_t i = 0; i < model.sample.stream_count; i++) {
+            ck_assert_uint_eq(model.sample.streams[i]->settled,
+                              model.sample.streams[i]->run.sums.frames);
+            ck_assert_uint_le(model.sample.streams[i]->settled, FRAMES);
         }
         model_clear(&model);
     }

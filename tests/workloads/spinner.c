@@ -17,7 +17,7 @@ static uint64_t thread_cpu_ns(void)
     struct timespec used;
 
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-    return (uint64_t)used.tv_sec * NS_PER_S + (uint64_t)used.tv_nsec;
+    return timespec_to_ns(used);
 }
 
 int main(int argc, char **argv)
