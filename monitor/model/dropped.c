@@ -2,13 +2,12 @@
 
 #include <math.h>
 
-#define JITTER_LIMIT 1.5 /* budgets */
 #define PACE_TOLERANCE 0.03
 #define PACE_MIN_FRAMES 8
 
-static bool keeps_pace(const struct frame_ring *ring, uint64_t position, double budget)
+static bool keeps_pace(const struct frame_ring *ring, uint64_t position, uint64_t horizon_ns,
+                       double budget)
 {
-    const uint64_t horizon_ns = frame_at(ring, position)->end_ns + DROPPED_LOOKAHEAD_NS;
     const uint64_t from =
         position - ring->first > DROPPED_NEIGHBOURS ? position - DROPPED_NEIGHBOURS : ring->first;
     double sum_ns = 0;
@@ -17,7 +16,7 @@ static bool keeps_pace(const struct frame_ring *ring, uint64_t position, double 
     for (uint64_t at = from; at < ring->end && at <= position + DROPPED_NEIGHBOURS; at++) {
         const struct frame *const other = frame_at(ring, at);
 
-        if (other->end_ns <= horizon_ns && (double)other->interval_ns < JITTER_LIMIT * budget) {
+        if (other->end_ns <= horizon_ns && (double)other->interval_ns < DROPPED_FOR_SURE * budget) {
             sum_ns += (double)other->interval_ns;
             count++;
         }
@@ -34,13 +33,16 @@ bool dropped_judge(struct judge *judge, const struct frame_ring *ring, uint64_t 
 
     if (frame->interval_ns == NS_UNKNOWN || (double)frame->interval_ns <= ceil(budget))
         return true;
-    if (ring->end <= position + DROPPED_NEIGHBOURS &&
-        complete_ns <= frame->end_ns + DROPPED_LOOKAHEAD_NS)
+
+    /* A frame that is dropped for sure does not wait for the ones after it. */
+    const bool sure = budgets >= DROPPED_FOR_SURE;
+    const uint64_t horizon_ns = frame->end_ns + (sure ? 0 : DROPPED_LOOKAHEAD_NS);
+    if (!sure && ring->end <= position + DROPPED_NEIGHBOURS && complete_ns <= horizon_ns)
         return false;
 
     double missed = round(budgets) - 1;
-    if (keeps_pace(ring, position, budget)) {
-        frame->dropped = budgets >= JITTER_LIMIT;
+    if (keeps_pace(ring, position, horizon_ns, budget)) {
+        frame->dropped = sure;
     } else {
         /* Out of step with the display, overruns add up: 50 FPS at 60 Hz misses every sixth. */
         frame->dropped = true;

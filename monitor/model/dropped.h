@@ -7,6 +7,9 @@
 
 #include "monitor/model/frame.h"
 
+/* In budgets: an interval that can't be jitter. */
+#define DROPPED_FOR_SURE 1.5
+
 /* "Around it" is this many frames on each side, but looks no further ahead than this in time. */
 #define DROPPED_NEIGHBOURS 16
 #define DROPPED_LOOKAHEAD_NS (400 * NS_PER_MS)

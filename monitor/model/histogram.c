@@ -21,6 +21,8 @@ void histogram_add(struct histogram *histogram, uint64_t value)
         histogram->low = bin;
     if (histogram->count == 0 || bin >= histogram->high)
         histogram->high = bin + 1;
+    if (histogram->bins[bin].count == 0 || value > histogram->bins[bin].max)
+        histogram->bins[bin].max = value;
     histogram->bins[bin].count++;
     histogram->bins[bin].sum += value;
     histogram->count++;
@@ -70,6 +72,17 @@ double histogram_quantile(const struct histogram *histogram, double fraction)
     const double below = value_from_top(histogram, larger);
     const double above = larger > 0 ? value_from_top(histogram, larger - 1) : below;
     return below + (rank - floor(rank)) * (above - below);
+}
+
+double histogram_max(const struct histogram *histogram)
+{
+    size_t bin = histogram->high - 1;
+
+    if (histogram->count == 0)
+        return NAN;
+    while (histogram->bins[bin].count == 0)
+        bin--;
+    return (double)histogram->bins[bin].max;
 }
 
 double histogram_top_mean(const struct histogram *histogram, uint64_t one_in)

@@ -20,6 +20,7 @@ struct histogram {
     struct {
         uint64_t count;
         uint64_t sum;
+        uint64_t max; /* since it was last empty */
     } bins[HISTOGRAM_BINS];
 };
 
@@ -32,6 +33,9 @@ void histogram_clear(struct histogram *histogram);
 
 /* By linear interpolation (type 7), for a fraction from 0 to 1. NaN if there are no values. */
 double histogram_quantile(const struct histogram *histogram, double fraction);
+
+/* Exact, unless a larger value was taken out of the same bin. NaN if there are no values. */
+double histogram_max(const struct histogram *histogram);
 
 /* The mean of the largest ceil(count / one_in) values. NaN if there are none. */
 double histogram_top_mean(const struct histogram *histogram, uint64_t one_in);

@@ -49,7 +49,10 @@ static void judge_frames(struct stream *stream, uint64_t complete_ns)
         const struct frame *const frame = frame_at(&stream->ring, stream->judged);
 
         if (frame->dropped) {
-            account(stream, stream->judged, totals_add_verdict);
+            totals_add_verdict(&stream->period, frame);
+            totals_add_verdict(&stream->run, frame);
+            for (size_t i = 0; i < stream->settings->window_count; i++)
+                totals_add_verdict(&stream->windows[i].totals, frame);
             timeline_mark_dropped(&stream->timeline, frame);
             stream->latest_drop = *frame;
         }
@@ -78,25 +81,49 @@ static void settle(struct stream *stream, uint64_t complete_ns)
             settings->sink(settings->sink_data, stream, frame_at(&stream->ring, stream->settled));
 }
 
+static bool has_left(const struct frame_ring *ring, uint64_t position, uint64_t window_ns,
+                     uint64_t now_ns)
+{
+    return frame_at(ring, position)->end_ns + window_ns <= now_ns ||
+           ring->end - position >= STREAM_FRAMES_MAX;
+}
+
+/*
+ * Verdicts can be a moment behind the frames. They leave a window as much later as they entered it,
+ * so that it always has its whole length's worth.
+ */
+static void slide_verdicts(struct stream *stream, struct window *window, uint64_t window_ns,
+                           uint64_t now_ns)
+{
+    const struct frame_ring *const ring = &stream->ring;
+
+    if (stream->judged > 0 && stream->judged < ring->end)
+        now_ns = frame_at(ring, stream->judged - 1)->end_ns;
+    for (; window->first_verdict < stream->judged &&
+           has_left(ring, window->first_verdict, window_ns, now_ns);
+         window->first_verdict++)
+        totals_remove_verdict(&window->totals, frame_at(ring, window->first_verdict));
+}
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
 static void slide_windows(struct stream *stream, uint64_t now_ns)
 {
     struct frame_ring *const ring = &stream->ring;
-    uint64_t needed =
-        stream->settled > DROPPED_NEIGHBOURS ? stream->settled - DROPPED_NEIGHBOURS : 0;
+    uint64_t needed = stream->settled - least(stream->settled, DROPPED_NEIGHBOURS);
 
     for (size_t i = 0; i < stream->settings->window_count; i++) {
         struct window *const window = &stream->windows[i];
+        const uint64_t window_ns = stream->settings->windows_ns[i];
 
-        for (; window->first < ring->end; window->first++) {
-            const struct frame *const frame = frame_at(ring, window->first);
-
-            if (frame->end_ns + stream->settings->windows_ns[i] > now_ns &&
-                ring->end - window->first < STREAM_FRAMES_MAX)
-                break;
-            totals_remove(&window->totals, frame);
-        }
-        if (window->first < needed)
-            needed = window->first;
+        for (; window->first < ring->end && has_left(ring, window->first, window_ns, now_ns);
+             window->first++)
+            totals_remove_frame(&window->totals, frame_at(ring, window->first));
+        slide_verdicts(stream, window, window_ns, now_ns);
+        needed = least(needed, least(window->first, window->first_verdict));
     }
     ring->first = needed;
 }

@@ -27,7 +27,8 @@ struct model_settings {
 };
 
 struct window {
-    uint64_t first; /* position of its oldest frame */
+    uint64_t first;         /* position of its oldest frame */
+    uint64_t first_verdict; /* see slide_verdicts() */
     struct totals totals;
     struct figures figures;
 };

@@ -33,14 +33,18 @@ void totals_add_verdict(struct totals *totals, const struct frame *frame)
     totals->sums.missed += frame->missed;
 }
 
-void totals_remove(struct totals *totals, const struct frame *frame)
+void totals_remove_verdict(struct totals *totals, const struct frame *frame)
+{
+    totals->sums.dropped -= frame->dropped;
+    totals->sums.missed -= frame->missed;
+}
+
+void totals_remove_frame(struct totals *totals, const struct frame *frame)
 {
     totals->sums.frames--;
     if (!is_averaged(frame))
         return;
     totals->sums.draws -= frame->draws;
-    totals->sums.dropped -= frame->dropped;
-    totals->sums.missed -= frame->missed;
     totals->sums.present_ns -= frame->present_ns;
     histogram_remove(&totals->intervals, frame->interval_ns);
     if (frame->gpu_ns != NS_UNKNOWN) {
@@ -81,7 +85,7 @@ struct figures totals_figures(const struct totals *totals)
         [METRIC_P50_MS] = ns_to_ms(histogram_quantile(intervals, 0.5)),
         [METRIC_P95_MS] = ns_to_ms(histogram_quantile(intervals, 0.95)),
         [METRIC_P99_MS] = ns_to_ms(histogram_quantile(intervals, 0.99)),
-        [METRIC_MAX_MS] = ns_to_ms(histogram_quantile(intervals, 1)),
+        [METRIC_MAX_MS] = ns_to_ms(histogram_max(intervals)),
         [METRIC_LOW_1] = rate_of(histogram_top_mean(intervals, 100)),
         [METRIC_LOW_0_1] = rate_of(histogram_top_mean(intervals, 1000)),
         [METRIC_DRAWS] = mean(totals->sums.draws, intervals->count),

@@ -26,8 +26,9 @@ void totals_add_frame(struct totals *totals, const struct frame *frame);
 void totals_add_gpu(struct totals *totals, const struct frame *frame);
 void totals_add_verdict(struct totals *totals, const struct frame *frame);
 
-/* Takes out all that was added of a frame. */
-void totals_remove(struct totals *totals, const struct frame *frame);
+/* Takes out a frame and its GPU time; and its verdict. */
+void totals_remove_frame(struct totals *totals, const struct frame *frame);
+void totals_remove_verdict(struct totals *totals, const struct frame *frame);
 
 void totals_clear(struct totals *totals);
 

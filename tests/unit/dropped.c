@@ -44,6 +44,28 @@ TEST(a_steady_50_fps_drops_every_frame_and_misses_ten_a_second)
     ck_assert_double_eq(all->value[METRIC_MISSED], 100);
 }
 
+TEST_EACH(a_window_holds_its_whole_length_of_drops_while_frames_go_on, 2)
+{
+    struct feed *const feed = feed_start(60);
+    const double fps = index == 0 ? 50 : 10;
+
+    feed_frames(feed, 200, 1000 / fps);
+
+    const struct figures *const second = &feed_sample(feed, 0)->windows[0].figures;
+    ck_assert_double_eq(second->value[METRIC_DROPPED], fps);
+    ck_assert_double_eq(second->value[METRIC_MISSED], 60 - fps);
+    ck_assert_double_eq(feed_sample(feed, 1000)->windows[0].figures.value[METRIC_DROPPED], 0);
+}
+
+TEST(a_plain_hitch_is_counted_at_once)
+{
+    struct feed *const feed = feed_start(60);
+
+    feed_frames(feed, 40, 5);
+    feed_frame(feed, 40, false);
+    ck_assert_double_eq(feed_sample(feed, 0)->now.value[METRIC_DROPPED], 1);
+}
+
 TEST(without_vsync_any_overrun_is_a_drop)
 {
     struct feed *const feed = feed_start(60);

@@ -161,4 +161,5 @@ TEST_EACH(windows_agree_with_a_plain_count_on_random_frames, 10)
     const struct stream *const stream = feed_sample(feed, 0);
     assert_figures_of(&stream->windows[1].figures, ms + FRAMES - in_window, in_window);
     assert_figures_of(&stream->all, ms, FRAMES);
+    ck_assert_double_eq_tol(stream->all.value[METRIC_MAX_MS], ms[FRAMES - 1], EXACT);
 }

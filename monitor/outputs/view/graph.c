@@ -26,10 +26,13 @@ static void draw_step(struct area plot, struct scale scale, int column, struct t
 {
     const struct glyphs *const glyphs = terminal_glyphs();
     const double height = fmin((double)step.worst_ns / scale.row_ns, scale.rows);
+    /* A long frame fills several steps, and is marked where it ends. */
+    const bool bad = step.dropped || (double)step.worst_ns >=
+                                         DROPPED_FOR_SURE * (scale.budget_row + 0.5) * scale.row_ns;
     int eighths = step.worst_ns > 0 ? (int)fmax(1, round(8 * height)) : 0;
 
     for (int row = scale.rows - 1; eighths > 0; row--, eighths -= 8)
-        terminal_put(plot, row, column, step.dropped ? ROLE_BAD : ROLE_GOOD, "%s",
+        terminal_put(plot, row, column, bad ? ROLE_BAD : ROLE_GOOD, "%s",
                      glyphs->rising[eighths < 8 ? eighths : 8]);
     if (step.dropped)
         terminal_put(plot, scale.rows, column, ROLE_BAD, "^");
