@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SIZE 384
+#define SIZE 320
 #define FPS 60
 #define PERIOD_NS (NS_PER_S / FPS)
 #define FIRST_HITCH 80
@@ -21,9 +21,9 @@ static const struct {
     unsigned layers;
     float size;
 } passes[] = {
-    {"sky", 2, 1.0F},
-    {"terrain", 8, 0.9F},
-    {"water", 32, 0.7F},
+    {"sky", 1, 1.0F},
+    {"terrain", 16, 0.9F},
+    {"water", 44, 0.7F},
     {"hud", 1, 0.3F},
 };
 

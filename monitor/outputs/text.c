@@ -66,7 +66,7 @@ void text_write_summary(FILE *out, const struct sample *sample)
 
         fprintf(out, "%s (pid %u)\n", escape_for_terminal(stream->name, text), stream->pid);
         for (size_t m = 0; m < sizeof shown / sizeof shown[0]; m++)
-            fprintf(out, "  %s: %s", metrics[shown[m]].heading,
+            fprintf(out, "  %s %s", metrics[shown[m]].heading,
                     metric_format(shown[m], stream->all.value[shown[m]], text));
         fputc('\n', out);
     }

@@ -57,14 +57,14 @@ added_by rendertop 3000 2000
 judge 'ns per draw, at 2,000 a frame' "$(calculate "${added[rendertop]} / 2000")" -5 5
 
 echo 'Frame time on llvmpipe: with draw timing over without, and over an unwatched run'
-for scene in build terrain; do
+for scene in build:duration=2 terrain:duration=6; do
     rm -f ./*.ms
     for ((round = 0; round < rounds; round++)); do
         for tool in bare frames-only rendertop; do
-            under $tool glmark2 -b $scene:duration=2 | awk '/FrameTime:/ { print $(NF - 1) }' >>$tool.ms
+            under $tool glmark2 -b $scene | awk '/FrameTime:/ { print $(NF - 1) }' >>$tool.ms
         done
     done
-    judge "glmark2 $scene" "$(paste rendertop.ms frames-only.ms | awk '{ print $1 / $2 }' | median)" \
+    judge "glmark2 ${scene%:*}" "$(paste rendertop.ms frames-only.ms | awk '{ print $1 / $2 }' | median)" \
         0 1.01 "$(paste rendertop.ms bare.ms | awk '{ print $1 / $2 }' | median) of $(median <bare.ms) ms"
 done
 conclude

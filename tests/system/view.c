@@ -53,7 +53,7 @@ TEST(q_leaves_the_program_running_and_a_summary)
     run_ok(TMUX "send-keys q");
 
     const char *const screen = screen_with("status 0");
-    assert_contains(screen, "frames: 41  FPS: 90.9");
+    assert_contains(screen, "frames 41  FPS 90.9");
     assert_contains(screen, "is still running");
     run_ok(TMUX "kill-server; rm waiting1");
     await("rm waiting2");
