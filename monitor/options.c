@@ -147,8 +147,7 @@ static bool parse_value(enum option_id id, const char *text, struct options *opt
     case WINDOW:
         return parse_windows(text, &options->model);
     case RECORD:
-        /* `--record -- game` has lost its file name, and is not meant to make a file called "--".
-         */
+        /* In `--record -- game` the name is missing: no file called "--" is wanted. */
         options->record_path = text;
         return text[0] != '\0' && text[0] != '-';
     case REFRESH:

@@ -1,5 +1,4 @@
-/* A run from start to end: moves events from the socket to the model, and samples to the outputs.
- */
+/* A run from start to end: events from the socket to the model, and samples to the outputs. */
 #pragma once
 
 #include "monitor/options.h"

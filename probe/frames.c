@@ -199,8 +199,7 @@ static struct work gather_work(struct lane *lane, struct surface *surface)
 {
     struct work frame = {0};
 
-    /* Before a first present, what looks off-screen may be a second window about to have its own.
-     */
+    /* Before a first present, what looks off-screen may be a second window. */
     if (offscreen_work_parked && surface->presented)
         adopt_offscreen_work(&frame, lane);
     move_work(&frame, &surface->parked);

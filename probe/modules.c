@@ -68,8 +68,7 @@ static bool defines(const struct symbol_table *table, uint32_t index, const char
     return symbol->st_shndx != SHN_UNDEF && strcmp(table->strings + symbol->st_name, name) == 0;
 }
 
-/* DT_GNU_HASH: bucket count, first hashed symbol, filter size and shift; filter; buckets; chains.
- */
+/* DT_GNU_HASH: bucket count, first hashed symbol, filter size, shift; filter; buckets; chains. */
 static uint32_t find_hashed(const struct symbol_table *table, const char *name)
 {
     const uint32_t *const header = table->gnu_hash;

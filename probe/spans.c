@@ -103,8 +103,7 @@ static uint64_t own_time_ns(struct span_queue *queue, const struct span_result *
     return since_busy_ns < result->length_ns ? since_busy_ns : result->length_ns;
 }
 
-/* What ran beside earlier work adds nothing to the frame, but is still a part of the draw's cost.
- */
+/* What ran beside earlier work adds nothing to the frame, but is part of the draw's cost. */
 static uint64_t draw_time_ns(const struct span_result *result, uint64_t own_ns)
 {
     const uint64_t whole_ns = own_ns + result->inside_ns;

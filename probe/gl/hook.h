@@ -76,8 +76,7 @@ bool hook_forget_unloaded(void);
 #define HOOK_VOID(name, signature, ...)                                                            \
     HOOK_DEFINE(hook_##name, #name, epoxy_##name, void, (PARAMS_##signature), return, __VA_ARGS__)
 
-/* A hook that evaluates `notice` with the current `context`, if any, and then passes the call on.
- */
+/* A hook that evaluates `notice` if there is a current `context`, and passes the call on. */
 #define WATCH(name, signature, notice)                                                             \
     HOOK_DEFINE(hook_##name, #name, epoxy_##name, void, (PARAMS_##signature), return, {            \
         struct gl_context *const context = gl_thread.context;                                      \

@@ -1,5 +1,4 @@
-/* Hooks that shadow the GL state which work.c goes by: where draws go, and where we must be silent.
- */
+/* Hooks that shadow the GL state which work.c goes by: where draws go, and when to be silent. */
 #include "probe/gl/hook.h"
 #include "probe/gl/work.h"
 

@@ -106,8 +106,7 @@ software_elapsed_result(struct gl_timer *timer, const struct bracket *bracket, u
     const uint64_t rendering_ns =
         end_ns > bracket->submitted_ns ? end_ns - bracket->submitted_ns : 0;
 
-    /* Before a context's first draw there are no tiles, and the first timestamp is never written.
-     */
+    /* Before a context's first draw there are no tiles to write the first timestamp in. */
     if (end_ns > clock_now_ns())
         return unknown;
     timer->idle_since_ns = end_ns;
@@ -163,8 +162,7 @@ static bool is_available(const struct gl_timer *timer, GLuint name)
     return available != 0;
 }
 
-/* Queries finish in order, but a driver may still wait if it is read one that it was not asked
- * about. */
+/* Queries finish in order, but reading one that was not polled could still make a driver wait. */
 static bool is_ready(const struct gl_timer *timer, const struct bracket *bracket)
 {
     return is_available(timer, bracket->closing) && is_available(timer, bracket->opening);

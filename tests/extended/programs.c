@@ -3,6 +3,7 @@
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -44,7 +45,10 @@ static void start_compositor(void)
 
 TEST_EACH(it_runs_and_is_measured, COUNT_OF(programs))
 {
-    setenv("HOME", getenv("TMPDIR"), 1);
+    char home[PATH_MAX];
+
+    ck_assert_ptr_nonnull(getcwd(home, sizeof home));
+    setenv("HOME", home, 1);
     if (programs[index].wayland)
         start_compositor();
     else

@@ -1,5 +1,4 @@
-/* Getting between the program and the driver, on every architecture that can be built and run here.
- */
+/* Getting between the program and the driver, on each architecture that can be run here. */
 #include "config.h"
 #include "tests/support/results.h"
 #include "tests/support/shell.h"
@@ -57,13 +56,12 @@ static void assert_two_draws_in(size_t frames)
         ck_assert_double_eq(recording.rows[i].draws, 2);
 }
 
+/* Returns what the program and its loader printed. */
 static const char *run_probed(const char *command, const char *use)
 {
-    const char *const out =
-        run_ok(PLAIN "rendertop --record r.csv --force %s%s 2>&1 >samples", command, use);
-    const char *const explanation = strstr(out, "rendertop: No probe has connected");
-
-    return explanation != NULL ? strndup(out, (size_t)(explanation - out)) : out;
+    run_ok(PLAIN "rendertop --record r.csv sh -c 'exec \"$@\" >printed 2>&1' sh %s%s", command,
+           use);
+    return read_text("printed");
 }
 
 TEST_EACH(the_program_sees_what_it_would_without_the_probe, COUNT_OF(targets) * COUNT_OF(uses))

@@ -136,10 +136,10 @@ static void threads(void)
 
 static void two_windows(void)
 {
-    struct window windows[2] = {window_open(SIZE)};
+    const struct window first = window_open(SIZE);
+    struct window windows[2] = {first, first};
     unsigned long selected = 0;
 
-    windows[1] = windows[0];
     window_map(&windows[1], SIZE);
     for (int frame = 0; frame < 2 * FRAMES; frame++) {
         const struct window *const window = &windows[frame % 2];

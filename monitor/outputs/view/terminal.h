@@ -1,5 +1,4 @@
-/* The one module that talks to ncurses: set-up, colours, glyphs, keys, and text that is cut to fit.
- */
+/* The one module that talks to ncurses: set-up, colours, glyphs, keys, and text cut to fit. */
 #pragma once
 
 #include <stdbool.h>
