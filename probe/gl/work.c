@@ -14,6 +14,9 @@
 /* Beyond this many, a frame's GPU time is unknown. It also bounds a thread that never swaps. */
 #define FRAME_SPANS_MAX 128
 
+/* Several times what a batch costs a software renderer. */
+#define STALL_NS (300 * NS_PER_US)
+
 /* Draws are timed only while this many queries are left, so that frames always come first. */
 #define QUERY_RESERVE (QUERIES_MAX / 2)
 
@@ -191,6 +194,17 @@ void work_before(enum call_kind kind, const char *name, GLsizei count, GLsizei i
     errno = error;
 }
 
+/*
+ * A software renderer may copy by drawing to a target of its own, and an upload or a wait that took
+ * long has finished earlier work. The span ends there, so that a wait for the spans before it is
+ * seen to overlap them.
+ */
+static bool submitted_unasked(enum call_kind kind, uint64_t inside_ns)
+{
+    return kind == CALL_COPY ||
+           ((kind == CALL_UPLOAD || kind == CALL_WAIT) && inside_ns > STALL_NS);
+}
+
 void work_after(enum call_kind kind)
 {
     struct gl_context *const context = gl_thread.context;
@@ -198,8 +212,11 @@ void work_after(enum call_kind kind)
 
     if (context == NULL || !may_inject(context))
         return;
-    if (context->call_start_ns != 0 && context->timer.open != NULL)
-        context->timer.open->inside_ns += clock_now_ns() - context->call_start_ns;
+
+    const uint64_t inside_ns =
+        context->call_start_ns != 0 ? clock_now_ns() - context->call_start_ns : 0;
+    if (context->timer.open != NULL)
+        context->timer.open->inside_ns += inside_ns;
     context->call_start_ns = 0;
 
     if (context->timing_draw) {
@@ -208,8 +225,8 @@ void work_after(enum call_kind kind)
         work_close_span(context, false);
         context->timing_draw = false;
         gl_thread.lane.plan.cost_ns += clock_now_ns() - start_ns;
-    } else if (kind == CALL_COPY && context->driver.pipeline == PIPELINE_SOFTWARE) {
-        /* The renderer may have copied by drawing to a target of its own. */
+    } else if (context->driver.pipeline == PIPELINE_SOFTWARE &&
+               submitted_unasked(kind, inside_ns)) {
         work_close_span(context, false);
     } else if (kind == CALL_FINISH) {
         /* Everything is ready now, and for a program's last frames there is no later present. */

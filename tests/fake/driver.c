@@ -129,6 +129,8 @@ const GLubyte *glGetString(GLenum name)
         return (const GLubyte *)"OpenGL ES 3.0 fake";
     if (name == GL_VERSION)
         return (const GLubyte *)(fake.es ? "OpenGL ES 2.0 fake" : "2.1 fake");
+    if (name == GL_RENDERER && fake.tiled == 2)
+        return (const GLubyte *)"llvmpipe (fake)";
     if (name == GL_RENDERER)
         return (const GLubyte *)(fake.tiled ? "Mali (fake)" : "fake");
     return (const GLubyte *)(fake.es ? "GL_EXT_disjoint_timer_query" : extensions[fake.timers]);
@@ -256,6 +258,14 @@ void glFinish(void)
     submit();
     if (gpu_free_ns > passed_ns)
         passed_ns = gpu_free_ns;
+}
+
+/* The texture is in use, so the upload waits for all earlier work. */
+void glTexSubImage1D(GLenum target, GLint level, GLint xoffset, GLsizei width, GLenum format,
+                     GLenum type, const GLvoid *pixels)
+{
+    (void)target, (void)level, (void)xoffset, (void)width, (void)format, (void)type, (void)pixels;
+    glFinish();
 }
 
 EGLBoolean eglMakeCurrent(EGLDisplay dpy, EGLSurface draw, EGLSurface read, EGLContext ctx)

@@ -12,7 +12,7 @@
 /* All are set by name from the player's script. */
 struct fake {
     int64_t es;             /* 2 or 3: GLES with EXT_disjoint_timer_query */
-    int64_t tiled;          /* timestamps are replayed in every tile */
+    int64_t tiled;          /* timestamps are replayed in every tile; 2 also says llvmpipe */
     int64_t timers;         /* 0 none, 1 EXT_timer_query, 2 ARB_timer_query */
     int64_t timestamp_bits; /* 0 leaves only TIME_ELAPSED */
     int64_t gpu_clock_us;   /* how far the GPU's clock is ahead */

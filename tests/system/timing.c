@@ -91,6 +91,14 @@ TEST_EACH(gpu_time_leaves_out_waiting_for_the_cpu, COUNT_OF(drivers) * COUNT_OF(
     ck_assert_str_eq(text_at(played.sample, "/streams/0/gpu_timer"), drivers[driver].timer);
 }
 
+/* The upload also waits for the end of the frame before, which must not be counted again. */
+TEST(work_that_an_upload_submits_unasked_is_counted_once)
+{
+    assert_gpu_ms(play(NO_DRAWS, "tiled=2", "repeat=20 draw=2000 upload cpu=10000 draw=4000 swap .")
+                      .recording,
+                  0, 19, 6);
+}
+
 TEST(without_timers_there_are_still_frames)
 {
     const struct played played = play("", "timers=0", "repeat=30 draw=100 cpu=9000 swap .");

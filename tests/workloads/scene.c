@@ -1,7 +1,7 @@
 /*
  * A scene of known cost, for the accuracy benchmark.
  *
- *   scene glx|egl FRAMES [truth] [middle] [sleep] [flush] [passes] [vertices]
+ *   scene glx|egl FRAMES [truth] [middle] [sleep] [flush] [passes] [upload] [vertices]
  *
  * With `truth` it prints the median cost in ms, between calls of glFinish, of the frame and then of
  * each draw. The other words shape the frame, and all but `sleep` and `flush` change its cost.
@@ -28,11 +28,13 @@ static struct {
     bool sleep;    /* for 10 ms between draws */
     bool flush;    /* after each draw */
     bool passes;   /* each draw but the last has a render target of its own */
+    bool upload;   /* to each such target after its draw, which makes the driver submit unasked */
     bool vertices; /* the third draw is many triangles that cover nothing */
 } shape;
 
 static GLuint programs[DRAWS];
 static GLuint framebuffers[DRAWS];
+static GLuint textures[DRAWS];
 
 static bool given(char **words, const char *word)
 {
@@ -46,14 +48,13 @@ static void prepare(void)
     for (size_t i = 0; i < DRAWS; i++) {
         programs[i] = stage_program(layers[i] * (shape.middle ? 4 : 1));
         if (shape.passes && i + 1 < DRAWS) {
-            GLuint texture;
-
-            glGenTextures(1, &texture);
-            glBindTexture(GL_TEXTURE_2D, texture);
+            glGenTextures(1, &textures[i]);
+            glBindTexture(GL_TEXTURE_2D, textures[i]);
             glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA, SIZE, SIZE, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
             glGenFramebuffers(1, &framebuffers[i]);
             glBindFramebuffer(GL_FRAMEBUFFER, framebuffers[i]);
-            glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+            glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, textures[i],
+                                   0);
         }
     }
 }
@@ -78,6 +79,10 @@ static void draw(size_t i)
     else
         stage_draw(programs[i], shape.middle ? 0.5F : 1.0F, 0);
     glPopDebugGroup();
+    if (shape.upload && textures[i] != 0) {
+        glBindTexture(GL_TEXTURE_2D, textures[i]);
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, 1, 1, GL_RGBA, GL_UNSIGNED_BYTE, "rgba");
+    }
 }
 
 static void draw_frame(void)
@@ -108,6 +113,7 @@ int main(int argc, char **argv)
     shape.sleep = given(argv, "sleep");
     shape.flush = given(argv, "flush");
     shape.passes = given(argv, "passes");
+    shape.upload = given(argv, "upload");
     shape.vertices = given(argv, "vertices");
     prepare();
 
