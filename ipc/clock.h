@@ -11,6 +11,11 @@
 /* A duration that nobody could measure. */
 #define NS_UNKNOWN UINT64_MAX
 
+static inline uint64_t min_u64(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
 static inline uint64_t timespec_to_ns(struct timespec time)
 {
     return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;

@@ -65,11 +65,6 @@ struct watch {
     uint64_t handover_end_ns;
 };
 
-static uint64_t earlier(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static bool launches(const struct options *options)
 {
     return options->command != NULL || options->demo;
@@ -263,8 +258,8 @@ static void wait_for_events(struct watch *watch)
         [CONNECTIONS] = {server_wait_fd(&watch->server), POLLIN, 0},
     };
     const uint64_t due_ns =
-        earlier(earlier(earlier(watch->next_sample_ns, watch->next_flush_ns), stop_ns(watch)),
-                earlier(server_deadline_ns(&watch->server), watch->handover_end_ns));
+        min_u64(min_u64(min_u64(watch->next_sample_ns, watch->next_flush_ns), stop_ns(watch)),
+                min_u64(server_deadline_ns(&watch->server), watch->handover_end_ns));
     const uint64_t now_ns = clock_now_ns();
     const struct timespec timeout = ns_to_timespec(due_ns > now_ns ? due_ns - now_ns : 0);
     const bool resized = ppoll(fds, WAITED, &timeout, NULL) < 0;
@@ -301,10 +296,10 @@ static void step(struct watch *watch)
     if (watch->model.started && !watch->sampling) {
         /* However slow the rate, the view does not go on saying that it waits. */
         const uint64_t delay_ns =
-            earlier(watch->period_ns, watch->viewing ? WAITING_PERIOD_NS : NEVER);
+            min_u64(watch->period_ns, watch->viewing ? WAITING_PERIOD_NS : NEVER);
 
         watch->sampling = true;
-        watch->next_sample_ns = earlier(watch->model.origin_ns, now_ns) + delay_ns;
+        watch->next_sample_ns = min_u64(watch->model.origin_ns, now_ns) + delay_ns;
     }
     if (now_ns >= stop_ns(watch))
         watch->ending = TIME_IS_UP;

@@ -100,15 +100,13 @@ static uint64_t own_time_ns(struct span_queue *queue, const struct span_result *
         (result->end_ticks - queue->busy_until_ticks) & result->tick_mask;
 
     queue->busy_until_ticks = result->end_ticks;
-    return since_busy_ns < result->length_ns ? since_busy_ns : result->length_ns;
+    return min_u64(since_busy_ns, result->length_ns);
 }
 
 /* What ran beside earlier work adds nothing to the frame, but is part of the draw's cost. */
 static uint64_t draw_time_ns(const struct span_result *result, uint64_t own_ns)
 {
-    const uint64_t whole_ns = own_ns + result->inside_ns;
-
-    return whole_ns < result->length_ns ? whole_ns : result->length_ns;
+    return min_u64(own_ns + result->inside_ns, result->length_ns);
 }
 
 static void report_frame(struct span_queue *queue, uint32_t stream, uint64_t index)

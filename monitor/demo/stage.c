@@ -26,6 +26,9 @@ static const char vertex_source[] = "attribute vec2 corner;\n"
     "    gl_FragColor = vec4(0.5 + 0.5 * wave, 0.6, 0.5);\n"                                       \
     "}\n"
 
+/* Looked up once: searching the extensions would be a part of the cost of every pass. */
+static bool has_debug_groups;
+
 static bool initialize(EGLDisplay display)
 {
     return display != EGL_NO_DISPLAY && eglInitialize(display, NULL, NULL);
@@ -79,6 +82,7 @@ struct stage stage_open(EGLenum api, EGLint size)
     if (stage.surface == EGL_NO_SURFACE || stage.context == EGL_NO_CONTEXT ||
         !eglMakeCurrent(stage.display, stage.surface, stage.surface, stage.context))
         errx(EXIT_FAILURE, "cannot make a GL context: EGL error %#x", (unsigned)eglGetError());
+    has_debug_groups = epoxy_has_gl_extension("GL_KHR_debug");
     return stage;
 }
 
@@ -127,12 +131,10 @@ void stage_draw(GLuint program, float size, float time)
 
 void stage_draw_pass(const char *name, GLuint program, float size, float time)
 {
-    const bool labelled = epoxy_has_gl_extension("GL_KHR_debug");
-
-    if (labelled)
+    if (has_debug_groups)
         glPushDebugGroup(GL_DEBUG_SOURCE_APPLICATION, 0, -1, name);
     stage_draw(program, size, time);
-    if (labelled)
+    if (has_debug_groups)
         glPopDebugGroup();
 }
 

@@ -26,7 +26,7 @@ GLuint stage_program(unsigned layers);
 /* Draws a centred square with a stage_program(). A `size` of 1 fills the viewport. */
 void stage_draw(GLuint program, float size, float time);
 
-/* The same inside a debug group, where the driver has those. */
+/* The same inside a debug group, if the context from stage_open() has those. */
 void stage_draw_pass(const char *name, GLuint program, float size, float time);
 
 #define STAGE_ROUNDS_MAX 1000

@@ -87,7 +87,7 @@ static int by_recent_frames(const void *a, const void *b)
     return order != 0 ? order : by_total_frames(a, b);
 }
 
-const struct sample *model_sample(struct model *model, uint64_t now_ns, bool last)
+void model_sample(struct model *model, uint64_t now_ns, bool last)
 {
     struct sample *const sample = &model->sample;
 
@@ -106,7 +106,6 @@ const struct sample *model_sample(struct model *model, uint64_t now_ns, bool las
     }
     qsort(sample->streams, sample->stream_count, sizeof(const struct stream *),
           last ? by_total_frames : by_recent_frames);
-    return sample;
 }
 
 void model_clear(struct model *model)

@@ -37,7 +37,7 @@ bool model_add_frame(struct model *model, struct stream *stream, const struct fr
 
 void model_advance(struct model *model, uint64_t now_ns);
 
-/* A stream that has ended is in one more sample, and in the `last` of the run. */
-const struct sample *model_sample(struct model *model, uint64_t now_ns, bool last);
+/* Fills `sample`. A stream that has ended is in one more sample, and in the `last` of the run. */
+void model_sample(struct model *model, uint64_t now_ns, bool last);
 
 void model_clear(struct model *model);

@@ -105,15 +105,10 @@ static void slide_verdicts(struct stream *stream, struct window *window, uint64_
         totals_remove_verdict(&window->totals, frame_at(ring, window->first_verdict));
 }
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static void slide_windows(struct stream *stream, uint64_t now_ns)
 {
     struct frame_ring *const ring = &stream->ring;
-    uint64_t needed = stream->settled - least(stream->settled, DROPPED_NEIGHBOURS);
+    uint64_t needed = stream->settled - min_u64(stream->settled, DROPPED_NEIGHBOURS);
 
     for (size_t i = 0; i < stream->settings->window_count; i++) {
         struct window *const window = &stream->windows[i];
@@ -123,7 +118,7 @@ static void slide_windows(struct stream *stream, uint64_t now_ns)
              window->first++)
             totals_remove_frame(&window->totals, frame_at(ring, window->first));
         slide_verdicts(stream, window, window_ns, now_ns);
-        needed = least(needed, least(window->first, window->first_verdict));
+        needed = min_u64(needed, min_u64(window->first, window->first_verdict));
     }
     ring->first = needed;
 }

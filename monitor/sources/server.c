@@ -149,7 +149,7 @@ static void adapt_period(struct server *server, uint64_t now_ns, size_t most_byt
 
     if (period_ns > fitting_ns)
         period_ns = fitting_ns > SHORTEST_PERIOD_NS ? fitting_ns : SHORTEST_PERIOD_NS;
-    server->read_period_ns = period_ns < LONGEST_PERIOD_NS ? period_ns : LONGEST_PERIOD_NS;
+    server->read_period_ns = min_u64(period_ns, LONGEST_PERIOD_NS);
     server->read_ns = now_ns;
 }
 

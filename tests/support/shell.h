@@ -5,6 +5,9 @@
 
 #define PRINTF __attribute__((format(printf, 1, 2)))
 
+/* An environment in which Mesa has TIME_ELAPSED queries but no timestamps. */
+#define ONLY_ELAPSED "MESA_GL_VERSION_OVERRIDE=2.1 MESA_EXTENSION_OVERRIDE=-GL_ARB_timer_query"
+
 /* The texts are kept until the test ends. */
 struct outcome {
     int status;

@@ -6,9 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define ONLY_TIME_ELAPSED(command)                                                                 \
-    ("env MESA_GL_VERSION_OVERRIDE=2.1 MESA_EXTENSION_OVERRIDE=-GL_ARB_timer_query " command)
-
 static const char *const presenters[] = {
     "presenter-libgl glx 90",
     "presenter-libgl egl 90",
@@ -25,7 +22,7 @@ static const char *const presenters[] = {
     "env GALLIUM_DRIVER=zink presenter-libgl glx 90",
     "env GALLIUM_DRIVER=zink presenter-epoxy egl 90",
     "env GALLIUM_DRIVER=softpipe presenter-epoxy egl 90",
-    ONLY_TIME_ELAPSED("presenter-libgl glx 90"),
+    ("env " ONLY_ELAPSED " presenter-libgl glx 90"),
 };
 
 TEST_EACH(n_presents_give_n_rows, COUNT_OF(presenters))

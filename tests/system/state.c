@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define CLEAN "problems=0 messages=0\n"
-#define ONLY_ELAPSED "MESA_GL_VERSION_OVERRIDE=2.1 MESA_EXTENSION_OVERRIDE=-GL_ARB_timer_query"
 #define ANY (-1)
 
 /* With all the time in the world for it, the probe times draws as often as it can. */

@@ -8,6 +8,7 @@ struct scale {
     int rows;
     int budget_row; /* counted from the bottom; the budget is at its middle */
     double row_ns;
+    double budget_ns;
 };
 
 /*
@@ -19,7 +20,7 @@ static struct scale choose_scale(int rows, double budget, double worst_ns)
     const double top_ns = fmax(worst_ns, 1.5 * budget);
     const int budget_row = (int)fmax(0, floor(rows * budget / top_ns - 0.5));
 
-    return (struct scale){rows, budget_row, budget / (budget_row + 0.5)};
+    return (struct scale){rows, budget_row, budget / (budget_row + 0.5), budget};
 }
 
 static void draw_step(struct area plot, struct scale scale, int column, struct timeline_step step)
@@ -27,8 +28,7 @@ static void draw_step(struct area plot, struct scale scale, int column, struct t
     const struct glyphs *const glyphs = terminal_glyphs();
     const double height = fmin((double)step.worst_ns / scale.row_ns, scale.rows);
     /* A long frame fills several steps, and is marked where it ends. */
-    const bool bad = step.dropped || (double)step.worst_ns >=
-                                         DROPPED_FOR_SURE * (scale.budget_row + 0.5) * scale.row_ns;
+    const bool bad = step.dropped || (double)step.worst_ns >= DROPPED_FOR_SURE * scale.budget_ns;
     int eighths = step.worst_ns > 0 ? (int)fmax(1, round(8 * height)) : 0;
 
     for (int row = scale.rows - 1; eighths > 0; row--, eighths -= 8)

@@ -139,10 +139,9 @@ void tables_draw_draws(struct area area, const struct stream *stream, bool timed
     put_heading_bar(area);
     put_cell(area, 0, 0, ROLE_HEADING, metrics[METRIC_GPU_MS].heading);
     terminal_put(area, 0, CALL, ROLE_HEADING, "HEAVIEST CALLS");
-    put_cell(area, 0,
-             put_cell(area, 0, put_cell(area, 0, numbers, ROLE_HEADING, "vertices"), ROLE_HEADING,
-                      "program"),
-             ROLE_HEADING, "samples");
+    put_cell(area, 0, numbers, ROLE_HEADING, "vertices");
+    put_cell(area, 0, numbers + METRIC_WIDTH, ROLE_HEADING, "program");
+    put_cell(area, 0, numbers + 2 * METRIC_WIDTH, ROLE_HEADING, "samples");
     terminal_put(area, 0, pass, ROLE_HEADING, "PASS");
     if (draws->ranked_count == 0)
         terminal_put(area, 1, 1, ROLE_PLAIN, "%s", why_no_draws(stream, timed));
