@@ -4,7 +4,8 @@ probe_file = librendertop-probe.so
 bindir_to_pkglibdir := $(shell realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')
 
 AM_CPPFLAGS = -I$(srcdir) -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPROBE_FILE='"$(probe_file)"' \
-	-DBINDIR_TO_PKGLIBDIR='"$(bindir_to_pkglibdir)"' $(MONITOR_CFLAGS) $(EPOXY_CFLAGS)
+	-DBINDIR_TO_PKGLIBDIR='"$(bindir_to_pkglibdir)"' $(MONITOR_CFLAGS) $(EPOXY_CFLAGS) \
+	$(LIBDW_CFLAGS) $(RANDR_CFLAGS) $(WAYLAND_CFLAGS) $(VULKAN_CFLAGS)
 AM_CFLAGS = -std=c11 $(WARNINGS) -fPIC -fvisibility=hidden
 ARFLAGS = cr
 
@@ -43,19 +44,16 @@ libmonitor_a_SOURCES = \
 	monitor/model/dropped.h monitor/model/frame.c monitor/model/frame.h \
 	monitor/model/histogram.c monitor/model/histogram.h monitor/model/metrics.c \
 	monitor/model/metrics.h monitor/model/model.c monitor/model/model.h \
-	monitor/model/stream.c monitor/model/stream.h monitor/model/timeline.c \
-	monitor/model/timeline.h monitor/model/totals.c monitor/model/totals.h \
+	monitor/model/stream.c monitor/model/stream.h monitor/model/totals.c monitor/model/totals.h \
 	monitor/outputs/json.c monitor/outputs/json.h monitor/outputs/meta.c \
 	monitor/outputs/meta.h monitor/outputs/record.c monitor/outputs/record.h \
 	monitor/outputs/row.c monitor/outputs/row.h monitor/outputs/text.c \
 	monitor/outputs/text.h monitor/sources/client.c monitor/sources/client.h \
-	monitor/sources/server.c monitor/sources/server.h monitor/outputs/view/graph.c \
-	monitor/outputs/view/graph.h monitor/outputs/view/tables.c monitor/outputs/view/tables.h \
-	monitor/outputs/view/terminal.c monitor/outputs/view/terminal.h \
-	monitor/outputs/view/view.c monitor/outputs/view/view.h
+	monitor/sources/server.c monitor/sources/server.h
 
 rendertop_SOURCES = monitor/main.c
-rendertop_LDADD = libmonitor.a libipc.a $(MONITOR_LIBS) -lm
+monitor_libs = libmonitor.a libipc.a $(MONITOR_LIBS) $(LIBDW_LIBS) $(RANDR_LIBS) -lm
+rendertop_LDADD = $(monitor_libs)
 
 libstage_a_SOURCES = monitor/demo/stage.c monitor/demo/stage.h
 rendertop_demo_SOURCES = monitor/demo/demo.c monitor/demo/known.c monitor/demo/known.h
@@ -66,7 +64,7 @@ monitor/preload.$(OBJEXT): Makefile
 
 # $(call compile_probe,COMPILER): the probe in one step, for another architecture.
 probe_sources = $(librendertop_probe_so_SOURCES) $(libipc_a_SOURCES)
-compile_probe = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(1) $(AM_CPPFLAGS) $(AM_CFLAGS) \
+compile_probe = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(1) -I. $(AM_CPPFLAGS) $(AM_CFLAGS) \
 	$(filter %.c,$^) $(librendertop_probe_so_LDFLAGS) -ldl -lpthread -o $@
 
 if HAVE_PROBE_32
@@ -98,3 +96,8 @@ else
 check-local:
 	@echo 'The tests were not configured: see ./configure --enable-tests' >&2; exit 1
 endif
+
+include mk/files.am
+include mk/pacing.am
+include mk/view.am
+include mk/vulkan.am

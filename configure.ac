@@ -16,6 +16,26 @@ PKG_PROG_PKG_CONFIG
 
 PKG_CHECK_MODULES([MONITOR], [ncursesw libbsd json-c >= 0.14])
 PKG_CHECK_MODULES([EPOXY], [epoxy])
+AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([the header of xxHash is needed])])
+AC_CHECK_LIB([csv], [csv_parse], [MONITOR_LIBS="$MONITOR_LIBS -lcsv"],
+  [AC_MSG_ERROR([libcsv is needed])])
+
+# OPTIONAL(name, VARIABLE, modules, what it is for)
+left_out=
+AC_DEFUN([OPTIONAL], [
+  AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out $4])], [], [with_$1=auto])
+  have_$1=no
+  AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3], [have_$1=yes], [:])])
+  AS_IF([test "$have_$1" = yes], [AC_DEFINE([HAVE_$2], [1], [For $4.])],
+    [test "$with_$1" = yes], [AC_MSG_ERROR([--with-$1 needs $3])],
+    [left_out="$left_out
+  $4 (needs $3)"])
+  AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])])
+OPTIONAL([libdw], [LIBDW], [libdw], [function names and lines of call sites])
+OPTIONAL([randr], [RANDR], [xcb xcb-randr], [the refresh rate on X11])
+OPTIONAL([wayland], [WAYLAND], [wayland-client], [the refresh rate and shown times on Wayland])
+OPTIONAL([vulkan], [VULKAN], [vulkan], [the Vulkan layer])
+AC_CHECK_PROG([GLSLANG], [glslangValidator], [glslangValidator])
 
 AC_ARG_VAR([CC32], [C compiler for the 32-bit probe on x86-64, or "no"])
 AC_ARG_VAR([CFLAGS32], [flags for that compiler])
@@ -59,3 +79,4 @@ AC_SUBST([WARNINGS])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
+AS_IF([test -n "$left_out"], [AC_MSG_NOTICE([left out:$left_out])])

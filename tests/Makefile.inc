@@ -23,7 +23,7 @@ check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
 	tests/support/feed.c tests/support/feed.h tests/support/results.c tests/support/results.h \
 	tests/support/shell.c tests/support/shell.h tests/support/test.c tests/support/test.h
-LDADD = tests/libsupport.a libmonitor.a libipc.a $(MONITOR_LIBS) $(CHECK_LIBS) -lm
+LDADD = tests/libsupport.a $(monitor_libs) $(CHECK_LIBS)
 
 check_PROGRAMS = $(TESTS) \
 	tests/bin/libfake.so tests/bin/player tests/bin/scene tests/bin/spinner \
