@@ -18,12 +18,12 @@ dist_doc_DATA = README.md NEWS docs/architecture.md docs/measuring.md docs/testi
 EXTRA_DIST = quickstart .ci/run .clang-format .clang-tidy
 
 libipc_a_SOURCES = \
-	ipc/address.c ipc/address.h ipc/clock.h ipc/outbox.c ipc/outbox.h ipc/wire.c ipc/wire.h
+	ipc/address.c ipc/address.h ipc/clock.h ipc/hash.h ipc/outbox.c ipc/outbox.h ipc/wire.c ipc/wire.h
 
 # The probe links libc alone. It is built as a program to do without libtool.
 librendertop_probe_so_SOURCES = \
 	probe/debug.c probe/debug.h probe/exports.map \
-	probe/frames.c probe/frames.h probe/hash.h probe/link.c probe/link.h probe/lock.c \
+	probe/frames.c probe/frames.h probe/link.c probe/link.h probe/lock.c \
 	probe/lock.h probe/modules.c probe/modules.h probe/sampler.c probe/sampler.h \
 	probe/spans.c probe/spans.h probe/gl/calls.c probe/gl/calls.def probe/gl/context.c \
 	probe/gl/context.h probe/gl/dlsym.c probe/gl/driver.c probe/gl/driver.h probe/gl/egl.c \
@@ -40,7 +40,9 @@ libmonitor_a_SOURCES = \
 	monitor/escape.c monitor/escape.h monitor/notice.c monitor/notice.h monitor/options.c \
 	monitor/options.h monitor/preload.c monitor/preload.h monitor/program.c \
 	monitor/program.h monitor/silence.c monitor/silence.h monitor/watch.c monitor/watch.h \
-	monitor/model/draws.c monitor/model/draws.h monitor/model/dropped.c \
+	monitor/model/ranking.c monitor/model/ranking.h monitor/model/texts.c monitor/model/texts.h \
+	monitor/sources/symbols.c monitor/sources/symbols.h monitor/outputs/samples.c \
+	monitor/outputs/samples.h monitor/model/dropped.c \
 	monitor/model/dropped.h monitor/model/frame.c monitor/model/frame.h \
 	monitor/model/histogram.c monitor/model/histogram.h monitor/model/metrics.c \
 	monitor/model/metrics.h monitor/model/model.c monitor/model/model.h \

@@ -7,21 +7,25 @@
 #include <string.h>
 
 static_assert(sizeof(struct wire_hello) == 96, "wire layout");
-static_assert(sizeof(struct wire_settings) == 16, "wire layout");
+static_assert(sizeof(struct wire_settings) == 24, "wire layout");
 static_assert(sizeof(struct wire_stream) == 208, "wire layout");
-static_assert(sizeof(struct wire_frame) == 48, "wire layout");
+static_assert(sizeof(struct wire_frame) == 56, "wire layout");
 static_assert(sizeof(struct wire_gpu) == 24, "wire layout");
-static_assert(sizeof(struct wire_draw) == 176, "wire layout");
-static_assert(sizeof(struct wire_end) == 16, "wire layout");
+static_assert(sizeof(struct wire_cost) == 296, "wire layout");
+static_assert(sizeof(struct wire_sampling) == 40, "wire layout");
+static_assert(sizeof(struct wire_text) == 1024, "wire layout");
+static_assert(sizeof(struct wire_stall) == 104, "wire layout");
+static_assert(sizeof(struct wire_end) == 24, "wire layout");
 
 /* Times and counts stay below this (36 years in nanoseconds), so that sums of a few can't wrap. */
 #define VALUE_LIMIT (UINT64_C(1) << 60)
 
 static const uint16_t record_sizes[WIRE_TYPE_LIMIT] = {
-    [WIRE_HELLO] = sizeof(struct wire_hello),   [WIRE_SETTINGS] = sizeof(struct wire_settings),
-    [WIRE_STREAM] = sizeof(struct wire_stream), [WIRE_FRAME] = sizeof(struct wire_frame),
-    [WIRE_GPU] = sizeof(struct wire_gpu),       [WIRE_DRAW] = sizeof(struct wire_draw),
-    [WIRE_END] = sizeof(struct wire_end),
+    [WIRE_HELLO] = sizeof(struct wire_hello),       [WIRE_SETTINGS] = sizeof(struct wire_settings),
+    [WIRE_STREAM] = sizeof(struct wire_stream),     [WIRE_FRAME] = sizeof(struct wire_frame),
+    [WIRE_GPU] = sizeof(struct wire_gpu),           [WIRE_COST] = sizeof(struct wire_cost),
+    [WIRE_SAMPLING] = sizeof(struct wire_sampling), [WIRE_TEXT] = sizeof(struct wire_text),
+    [WIRE_STALL] = sizeof(struct wire_stall),       [WIRE_END] = sizeof(struct wire_end),
 };
 
 #define TERMINATED(field) (memchr((field), '\0', sizeof(field)) != NULL)
@@ -35,21 +39,37 @@ static bool frame_is_valid(const struct wire_frame *frame)
            (frame->interval_ns <= frame->end_ns && frame->present_ns <= frame->interval_ns);
 }
 
+static bool cost_is_valid(const struct wire_cost *cost)
+{
+    return cost->subject < WIRE_SUBJECT_LIMIT && cost->gpu_ns < VALUE_LIMIT &&
+           TERMINATED(cost->call) && TERMINATED(cost->pass) && TERMINATED(cost->label);
+}
+
 static bool body_is_valid(const union wire_record *record)
 {
     switch (record->header.type) {
     case WIRE_HELLO:
         return record->hello.now_ns < VALUE_LIMIT && TERMINATED(record->hello.name);
+    case WIRE_SETTINGS:
+        return record->settings.method < WIRE_METHOD_LIMIT &&
+               record->settings.frame_end < WIRE_BOUNDARY_LIMIT;
     case WIRE_STREAM:
-        return record->stream.timer < WIRE_TIMER_LIMIT && TERMINATED(record->stream.api) &&
+        return record->stream.timer < WIRE_TIMER_LIMIT &&
+               record->stream.frame_end < WIRE_BOUNDARY_LIMIT && TERMINATED(record->stream.api) &&
                TERMINATED(record->stream.renderer);
     case WIRE_FRAME:
         return frame_is_valid(&record->frame);
     case WIRE_GPU:
         return record->gpu.gpu_ns < VALUE_LIMIT || record->gpu.gpu_ns == NS_UNKNOWN;
-    case WIRE_DRAW:
-        return record->draw.gpu_ns < VALUE_LIMIT && TERMINATED(record->draw.call) &&
-               TERMINATED(record->draw.group);
+    case WIRE_COST:
+        return cost_is_valid(&record->cost);
+    case WIRE_SAMPLING:
+        return record->sampling.method < WIRE_METHOD_LIMIT;
+    case WIRE_TEXT:
+        return record->text.length <= WIRE_TEXT_LENGTH_MAX;
+    case WIRE_STALL:
+        return record->stall.kind < WIRE_STALL_LIMIT && record->stall.total_ns < VALUE_LIMIT &&
+               record->stall.call_ns < VALUE_LIMIT && TERMINATED(record->stall.call);
     case WIRE_END:
         return record->end.frames < VALUE_LIMIT;
     default:

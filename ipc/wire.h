@@ -12,7 +12,7 @@
 #include <stdint.h>
 
 #define WIRE_MAGIC UINT32_C(0x706f7472)
-#define WIRE_VERSION 1
+#define WIRE_VERSION 2
 
 /* Sizes of text fields. Text is bytes of unknown encoding, and ends with a NUL. */
 #define WIRE_NAME_SIZE 64
@@ -24,7 +24,10 @@ enum wire_type {
     WIRE_STREAM,    /* probe: before a stream's first frame, and when its driver changes */
     WIRE_FRAME,     /* probe: one present */
     WIRE_GPU,       /* probe: GPU time of an earlier frame */
-    WIRE_DRAW,      /* probe: GPU time of one call in an earlier frame */
+    WIRE_COST,      /* probe: GPU time of a call, a pass or a shader in an earlier frame */
+    WIRE_SAMPLING,  /* probe: how draw timing goes; at the start, and after each round */
+    WIRE_TEXT,      /* probe: a piece of a long text, about no stream */
+    WIRE_STALL,     /* probe: calls that held up the frame whose record follows */
     WIRE_END,       /* probe: the stream's window is gone */
     WIRE_TYPE_LIMIT,
 };
@@ -36,6 +39,52 @@ enum wire_timer {
     WIRE_TIMER_SUBMISSION,
     WIRE_TIMER_ELAPSED,
     WIRE_TIMER_LIMIT,
+};
+
+/* How single calls are timed. */
+enum wire_method {
+    WIRE_METHOD_AUTO, /* in settings only */
+    WIRE_METHOD_INLINE,
+    WIRE_METHOD_ISOLATED,
+    WIRE_METHOD_OFF,
+    WIRE_METHOD_UNSUPPORTED, /* the one asked for would give wrong figures on this driver */
+    WIRE_METHOD_LIMIT,
+};
+
+/* The kinds of call that give the GPU work. */
+enum wire_call {
+    WIRE_CALL_DRAW,
+    WIRE_CALL_CLEAR,
+    WIRE_CALL_COPY,
+    WIRE_CALL_COMPUTE,
+    WIRE_CALL_LIMIT,
+};
+
+#define WIRE_CALLS_ALL ((UINT32_C(1) << WIRE_CALL_LIMIT) - 1)
+
+/* What ends a frame. Of those after the swap, `auto` prefers the later. */
+enum wire_boundary {
+    WIRE_BOUNDARY_AUTO, /* in settings only */
+    WIRE_BOUNDARY_SWAP,
+    WIRE_BOUNDARY_CLEAR,
+    WIRE_BOUNDARY_FLUSH,
+    WIRE_BOUNDARY_FINISH,
+    WIRE_BOUNDARY_MARKER,
+    WIRE_BOUNDARY_LIMIT,
+};
+
+enum wire_subject {
+    WIRE_OF_DRAW,
+    WIRE_OF_SHADER,
+    WIRE_OF_PASS,
+    WIRE_SUBJECT_LIMIT,
+};
+
+enum wire_stall_kind {
+    WIRE_STALL_COMPILE,
+    WIRE_STALL_UPLOAD,
+    WIRE_STALL_SYNC,
+    WIRE_STALL_LIMIT,
 };
 
 struct wire_header {
@@ -56,14 +105,17 @@ struct wire_hello {
 
 struct wire_settings {
     struct wire_header header;
-    uint32_t overhead_ppm; /* share of frame time that draw timing may cost; 0 turns it off */
-    uint32_t unused;
+    uint32_t overhead_ppm; /* share of frame time that draw timing may cost */
+    uint32_t method;       /* enum wire_method */
+    uint32_t calls;        /* a bit for each enum wire_call that is ranked */
+    uint32_t frame_end;    /* enum wire_boundary */
 };
 
 struct wire_stream {
     struct wire_header header;
-    uint32_t timer; /* enum wire_timer */
-    uint32_t unused;
+    uint32_t timer;     /* enum wire_timer */
+    uint16_t frame_end; /* enum wire_boundary */
+    uint16_t tentative; /* 1 if `auto` chose that for want of swaps; see wire_end */
     char api[WIRE_NAME_SIZE];
     char renderer[WIRE_RENDERER_SIZE];
 };
@@ -74,6 +126,7 @@ struct wire_frame {
     uint64_t end_ns;      /* when the present call returned */
     uint64_t interval_ns; /* NS_UNKNOWN in a stream's first frame */
     uint64_t present_ns;
+    uint64_t busy_ns; /* CPU time of the thread before the present; NS_UNKNOWN in quick frames */
     uint32_t draws;
     uint32_t gpu_follows; /* 1 if a WIRE_GPU record is to be expected */
 };
@@ -84,23 +137,65 @@ struct wire_gpu {
     uint64_t gpu_ns; /* NS_UNKNOWN if the measurement failed */
 };
 
-struct wire_draw {
+/* Members that do not apply to the subject are zero. See struct cost in the monitor. */
+struct wire_cost {
     struct wire_header header;
-    uint64_t key; /* the same for this call in every frame */
+    uint64_t index;
+    uint64_t key; /* the same for this subject in every frame and every run */
     uint64_t gpu_ns;
-    uint32_t round; /* how often the sampler has been through all of a frame's calls */
-    uint32_t count; /* vertices, or 0 if the call does not say */
+    uint64_t summed_ns;
+    uint64_t estimated_ns;
+    uint64_t shader;  /* also the id of its text */
+    uint64_t module;  /* the id of a text, "BUILD-ID PATH", about the module that made the call */
+    uint64_t offset;  /* of the return address in it */
+    uint32_t subject; /* enum wire_subject */
+    uint32_t round;
+    uint32_t calls;
+    uint32_t count;
     uint32_t instances;
     uint32_t program;
     uint32_t framebuffer;
     uint32_t unused;
     char call[WIRE_NAME_SIZE];
-    char group[WIRE_NAME_SIZE]; /* innermost debug group */
+    char pass[WIRE_NAME_SIZE]; /* if it has a name; otherwise it is known by `framebuffer` */
+    char label[WIRE_NAME_SIZE];
+};
+
+struct wire_sampling {
+    struct wire_header header;
+    uint32_t method; /* enum wire_method */
+    uint32_t round;
+    uint64_t spent_ns;   /* on draw timing, in the last few seconds' frames */
+    uint64_t period_ns;  /* which took this long */
+    uint64_t unsplit_ns; /* the heaviest range of calls that were not timed singly, or 0 */
+};
+
+#define WIRE_TEXT_LENGTH_MAX (UINT32_C(1) << 20)
+
+struct wire_text {
+    struct wire_header header;
+    uint64_t id;
+    uint32_t length; /* of the whole text */
+    uint32_t offset;
+    char bytes[1000];
+};
+
+/* There is one for each kind that took a noticeable part of the frame. */
+struct wire_stall {
+    struct wire_header header;
+    uint64_t index;
+    uint64_t total_ns;
+    uint64_t call_ns; /* of the function that took most of that */
+    uint32_t kind;    /* enum wire_stall_kind */
+    uint32_t unused;
+    char call[WIRE_NAME_SIZE];
 };
 
 struct wire_end {
     struct wire_header header;
-    uint64_t frames; /* presented in all, so that a loss at the very end is counted too */
+    uint64_t frames;    /* presented in all, so that a loss at the very end is counted too */
+    uint32_t withdrawn; /* 1 if a tentative stream's program has swapped after all */
+    uint32_t unused;
 };
 
 union wire_record {
@@ -110,7 +205,10 @@ union wire_record {
     struct wire_stream stream;
     struct wire_frame frame;
     struct wire_gpu gpu;
-    struct wire_draw draw;
+    struct wire_cost cost;
+    struct wire_sampling sampling;
+    struct wire_text text;
+    struct wire_stall stall;
     struct wire_end end;
 };
 

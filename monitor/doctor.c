@@ -23,7 +23,7 @@
 #define TOLERANCE 0.25
 
 /* Draws are timed as often as the probe can. */
-#define ALL_OF_THE_TIME_PPM 1000000
+static const struct wire_settings settings = {.overhead_ppm = 1000000, .calls = WIRE_CALLS_ALL};
 
 struct examination {
     char demo[PATH_MAX];
@@ -124,16 +124,16 @@ static double compare(const struct examination *exam, const char *name, double m
 
 static void judge_times(const struct examination *exam, const struct stream *stream)
 {
-    char pass[WIRE_NAME_SIZE];
+    const struct ranking *const draws = &stream->rankings.of[WIRE_OF_DRAW];
 
     report("GPU time", "%-8s %11s %11s %7s", "", "measured", "glFinish", "error");
 
     bool agrees =
         fabs(compare(exam, "frame", histogram_quantile(&exam->gpu_times, 0.5))) <= TOLERANCE;
-    for (size_t i = 0; i < stream->draws.ranked_count; i++) {
-        const struct draw *const draw = stream->draws.ranked[i];
+    for (size_t i = 0; i < draws->count; i++) {
+        const struct ranked *const draw = draws->rows[i];
 
-        agrees &= fabs(compare(exam, draw_pass(draw, pass), (double)draw->typical_ns)) <= TOLERANCE;
+        agrees &= fabs(compare(exam, draw->latest.pass, (double)draw->typical_ns)) <= TOLERANCE;
     }
     report("Verdict",
            agrees ? "GPU times are within %.0f%% of the truth on this driver"
@@ -177,11 +177,12 @@ int doctor(void)
 
     exam.model.settings = (struct model_settings){.budget = {ASSUMED_HZ, BUDGET_ASSUMED},
                                                   .sink = keep_gpu_time,
+                                                  .rank_whole_run = true,
                                                   .sink_data = &exam.gpu_times};
     server_own_address(exam.address);
     signal(SIGCHLD, SIG_DFL);
     if (!preload_find_file(PROBE_FILE, probe) || !preload_find_file(DEMO_FILE, exam.demo) ||
-        !server_open(&exam.server, exam.address, &exam.model, ALL_OF_THE_TIME_PPM))
+        !server_open(&exam.server, exam.address, &exam.model, &settings))
         return EXIT_TROUBLE;
     describe_installation(probe);
 

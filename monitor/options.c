@@ -23,7 +23,9 @@ enum option_id {
     BATCH,
     JSON,
     DURATION,
+    FRAME_END,
     DRAW_TIMING,
+    CALLS,
     OVERHEAD,
     SOCKET,
     DEMO,
@@ -54,8 +56,12 @@ static const struct {
     [JSON] = {"json", NULL, "a JSON object per sample, in place of the view", NULL},
     [DURATION] = {"duration", "TIME", "stop this long after the first frame",
                   "a time from 1ms to a year, such as 30s or 2m"},
-    [DRAW_TIMING] = {"draw-timing", "auto|off", "whether to time draws (default auto)",
-                     "auto or off"},
+    [FRAME_END] = {"frame-end", "CALL", "auto, swap, flush, finish, clear or marker",
+                   "auto, swap, flush, finish, clear or marker"},
+    [DRAW_TIMING] = {"draw-timing", "METHOD", "auto (default), inline, isolated or off",
+                     "auto, inline, isolated or off"},
+    [CALLS] = {"calls", "KIND[,KIND...]", "rank only these: draw, clear, copy, compute",
+               "all, or some of draw, clear, copy and compute, such as draw,compute"},
     [OVERHEAD] = {"overhead", "PERCENT", "frame time that draw timing may cost (default 1)",
                   "a percentage from 0.01 to 100"},
     [SOCKET] = {"socket", "ADDR", "a socket path, or @name for an abstract socket",
@@ -137,8 +143,40 @@ static bool parse_budget(const char *text, enum budget_source source, struct bud
     return true;
 }
 
+/* The place in `names` of the first `length` bytes of `text`. A name may be NULL. */
+static bool parse_name(const char *text, size_t length, const char *const *names, uint32_t count,
+                       uint32_t *place)
+{
+    for (*place = 0; *place < count; ++*place)
+        if (names[*place] != NULL && strlen(names[*place]) == length &&
+            strncmp(names[*place], text, length) == 0)
+            return true;
+    return false;
+}
+
+static bool parse_calls(const char *text, uint32_t *calls)
+{
+    /* In the order of enum wire_call, twice. */
+    static const char *const names[] = {"draw",   "clear",  "copy",       "compute", "draws",
+                                        "clears", "copies", "dispatches", "all"};
+    uint32_t place;
+
+    for (*calls = 0; parse_name(text, strcspn(text, ","), names, 2 * WIRE_CALL_LIMIT + 1, &place);
+         text++) {
+        *calls |= place < 2 * WIRE_CALL_LIMIT ? 1U << place % WIRE_CALL_LIMIT : WIRE_CALLS_ALL;
+        text += strcspn(text, ",");
+        if (*text == '\0')
+            return true;
+    }
+    return false;
+}
+
 static bool parse_value(enum option_id id, const char *text, struct options *options)
 {
+    static const char *const methods[] = {[WIRE_METHOD_AUTO] = "auto",
+                                          [WIRE_METHOD_INLINE] = "inline",
+                                          [WIRE_METHOD_ISOLATED] = "isolated",
+                                          [WIRE_METHOD_OFF] = "off"};
     struct address address;
 
     switch (id) {
@@ -157,8 +195,13 @@ static bool parse_value(enum option_id id, const char *text, struct options *opt
     case DURATION:
         text = parse_time(text, SHORTEST_DURATION_S, LONGEST_DURATION_S, &options->duration_ns);
         return text != NULL && *text == '\0';
+    case FRAME_END:
+        return parse_name(text, strlen(text), boundary_names, WIRE_BOUNDARY_LIMIT,
+                          &options->probe.frame_end);
     case DRAW_TIMING:
-        return strcmp(text, "auto") == 0 || strcmp(text, "off") == 0;
+        return parse_name(text, strlen(text), methods, WIRE_METHOD_OFF + 1, &options->probe.method);
+    case CALLS:
+        return parse_calls(text, &options->probe.calls);
     case OVERHEAD:
         return parse_number(text, "%", 0.01, 100, &options->overhead_percent);
     case SOCKET:
@@ -248,6 +291,7 @@ bool options_parse(int argc, char **argv, struct options *options)
                   .window_count = 2,
                   .windows_ns = {NS_PER_S, 10 * NS_PER_S}},
         .overhead_percent = 1,
+        .probe.calls = WIRE_CALLS_ALL,
     };
     if (!read_options(argc - skipped, argv + skipped, options, given))
         return false;
@@ -263,8 +307,9 @@ bool options_parse(int argc, char **argv, struct options *options)
     options->demo = given[DEMO] != NULL;
     if (given[BATCH] != NULL || given[JSON] != NULL)
         options->output = given[JSON] != NULL ? OUTPUT_JSON : OUTPUT_TEXT;
-    if (given[DRAW_TIMING] != NULL && strcmp(given[DRAW_TIMING], "off") == 0)
+    if (options->probe.method == WIRE_METHOD_OFF)
         options->overhead_percent = 0;
+    options->probe.overhead_ppm = (uint32_t)lround(options->overhead_percent * 10000);
 
     const char *const problem = conflict(options, given, strcmp(argv[argc - 1], "--") == 0);
     if (problem != NULL)

@@ -34,6 +34,7 @@ struct options {
     bool force;
     const char *socket;
     double overhead_percent; /* 0 if draws are not timed */
+    struct wire_settings probe;
 };
 
 /* Returns false, after one line on standard error, if the command line is wrong. */

@@ -379,8 +379,8 @@ int watch(const struct options *options)
     watch->model.settings = options->model;
     watch->viewing = options->output == OUTPUT_AUTO && view_is_possible();
     choose_address(watch);
-    if (!take_signals(watch) || !server_open(&watch->server, watch->address, &watch->model,
-                                             (uint32_t)lround(options->overhead_percent * 10000)))
+    if (!take_signals(watch) ||
+        !server_open(&watch->server, watch->address, &watch->model, &options->probe))
         return EXIT_TROUBLE;
 
     int status = start(watch);

@@ -59,7 +59,8 @@ static bool is_streaming(const struct surface *surface)
 static void end_stream(struct surface *surface)
 {
     if (is_streaming(surface)) {
-        const struct wire_end end = {WIRE_HEADER(WIRE_END, end, surface->stream), surface->frames};
+        const struct wire_end end = {WIRE_HEADER(WIRE_END, end, surface->stream),
+                                     .frames = surface->frames};
 
         span_queue_report(&surface->queue, surface->stream, 0);
         link_put(&end.header);
@@ -225,6 +226,7 @@ static void announce(struct surface *surface, const struct device *device)
     struct wire_stream description = device->description;
 
     description.header = WIRE_HEADER(WIRE_STREAM, stream, surface->stream);
+    description.frame_end = WIRE_BOUNDARY_SWAP;
     if (link_put(&description.header)) {
         surface->announced = true;
         surface->device_serial = device->serial;
@@ -244,6 +246,7 @@ static void send_frame(struct surface *surface, struct work *work, uint64_t begi
         .end_ns = to_ns,
         .interval_ns = surface->frames > 0 ? to_ns - previous_ns : NS_UNKNOWN,
         .present_ns = to_ns - from_ns,
+        .busy_ns = NS_UNKNOWN,
         .draws = work->draws,
         .gpu_follows = work->spans.first != NULL && !work->unmeasured,
     };

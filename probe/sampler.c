@@ -1,7 +1,7 @@
 #include "probe/sampler.h"
 
 #include "ipc/clock.h"
-#include "probe/hash.h"
+#include "ipc/hash.h"
 
 #include <string.h>
 

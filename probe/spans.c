@@ -15,7 +15,7 @@ struct span {
     uint64_t index;
     uint64_t presented_ns;
     struct span_result result;
-    struct wire_draw draw;
+    struct wire_cost draw;
 };
 
 static struct span *spares;
@@ -28,7 +28,7 @@ static void recycle_if_unused(struct span *span)
     }
 }
 
-struct span *span_open(struct span_list *frame, const struct wire_draw *draw)
+struct span *span_open(struct span_list *frame, const struct wire_cost *draw)
 {
     struct span *const span = spares != NULL ? spares : calloc(1, sizeof *span);
 
@@ -135,7 +135,7 @@ void span_queue_report(struct span_queue *queue, uint32_t stream, uint64_t now_n
         else if (queue->frame_ns != NS_UNKNOWN)
             queue->frame_ns += own_ns;
         if (span->is_draw && own_ns != NS_UNKNOWN && own_ns != 0) {
-            span->draw.header = WIRE_HEADER(WIRE_DRAW, draw, stream);
+            span->draw.header = WIRE_HEADER(WIRE_COST, cost, stream);
             span->draw.gpu_ns = draw_time_ns(&span->result, own_ns);
             link_put(&span->draw.header);
         }

@@ -39,7 +39,7 @@ struct span_queue {
  * Adds a span to a frame's list, with the description of a draw if it holds just that one.
  * The caller must resolve it exactly once. Returns NULL if memory ran out.
  */
-struct span *span_open(struct span_list *frame, const struct wire_draw *draw);
+struct span *span_open(struct span_list *frame, const struct wire_cost *draw);
 
 void span_resolve(struct span *span, struct span_result result);
 

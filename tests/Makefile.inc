@@ -1,7 +1,8 @@
 # Included by the top Makefile.am. docs/testing.md says what is where.
 
 TESTS = \
-	tests/unit/dropped.test tests/unit/figures.test tests/unit/record.test tests/unit/streams.test \
+	tests/unit/dropped.test tests/unit/figures.test tests/unit/ranking.test \
+	tests/unit/record.test tests/unit/streams.test \
 	tests/unit/wire.test \
 	tests/system/command.test tests/system/loader.test tests/system/mesa.test \
 	tests/system/processes.test tests/system/state.test tests/system/timing.test \

@@ -92,6 +92,7 @@ void model_sample(struct model *model, uint64_t now_ns, bool last)
     struct sample *const sample = &model->sample;
 
     sample->settings = &model->settings;
+    sample->texts = &model->texts;
     sample->now_ns = now_ns;
     sample->time_ns = now_ns > model->origin_ns ? now_ns - model->origin_ns : 0;
     sample->stream_count = 0;
@@ -110,6 +111,7 @@ void model_sample(struct model *model, uint64_t now_ns, bool last)
 
 void model_clear(struct model *model)
 {
+    texts_clear(&model->texts);
     model->sample.stream_count = 0;
     while (model->stream_count > 0)
         stream_free(model->streams[--model->stream_count]);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "monitor/model/stream.h"
+#include "monitor/model/texts.h"
 
 /* At this many, a stream that has ended makes room for a new one. */
 #define STREAMS_MAX 256
@@ -12,6 +13,7 @@
 /* The streams at one moment, for an output to show. */
 struct sample {
     const struct model_settings *settings;
+    const struct texts *texts; /* has the sources of shaders */
     uint64_t now_ns;
     uint64_t time_ns; /* since the first frame */
     size_t stream_count;
@@ -25,7 +27,8 @@ struct model {
     size_t stream_count;
     uint32_t streams_opened;
     bool started;
-    uint64_t origin_ns;   /* when the first frame ended; times are shown from here */
+    uint64_t origin_ns; /* when the first frame ended; times are shown from here */
+    struct texts texts;
     struct sample sample; /* the latest */
 };
 

@@ -17,13 +17,14 @@ struct stream *stream_new(const struct model_settings *settings)
     if (stream != NULL) {
         stream->settings = settings;
         stream->judge.budget = settings->budget;
+        stream->rankings.whole_run = settings->rank_whole_run;
     }
     return stream;
 }
 
 void stream_free(struct stream *stream)
 {
-    draws_clear(&stream->draws);
+    rankings_clear(&stream->rankings);
     free(stream->ring.frames);
     free(stream);
 }
@@ -158,6 +159,15 @@ void stream_add_gpu(struct stream *stream, uint64_t index, uint64_t gpu_ns)
     settle(stream, stream->latest.end_ns);
 }
 
+void stream_add_cost(struct stream *stream, const struct cost *cost)
+{
+    const struct model_settings *const settings = stream->settings;
+
+    rankings_add(&stream->rankings, cost, stream->latest.end_ns);
+    if (settings->cost_sink != NULL)
+        settings->cost_sink(settings->sink_data, stream, cost);
+}
+
 void stream_end(struct stream *stream, uint64_t presented)
 {
     const uint64_t known = stream->ring.end + stream->lost;
@@ -198,8 +208,14 @@ void stream_sample(struct stream *stream, uint64_t now_ns)
     stream->all = totals_figures(&stream->run);
     for (size_t i = 0; i < stream->settings->window_count; i++)
         stream->windows[i].figures = totals_figures(&stream->windows[i].totals);
-    draws_rank(&stream->draws);
+    rankings_rank(&stream->rankings, stream->latest.end_ns, stream->settings->windows_ns[0]);
 }
+
+const char *const boundary_names[WIRE_BOUNDARY_LIMIT] = {
+    [WIRE_BOUNDARY_AUTO] = "auto",     [WIRE_BOUNDARY_SWAP] = "swap",
+    [WIRE_BOUNDARY_CLEAR] = "clear",   [WIRE_BOUNDARY_FLUSH] = "flush",
+    [WIRE_BOUNDARY_FINISH] = "finish", [WIRE_BOUNDARY_MARKER] = "marker",
+};
 
 const char *stream_timer_name(const struct stream *stream)
 {

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "monitor/model/draws.h"
 #include "monitor/model/dropped.h"
+#include "monitor/model/ranking.h"
 #include "monitor/model/timeline.h"
 #include "monitor/model/totals.h"
 
@@ -23,7 +23,11 @@ struct model_settings {
 
     /* Gets every frame once, in order within its stream. May be NULL. */
     void (*sink)(void *data, const struct stream *stream, const struct frame *frame);
+    /* Gets every sample of a draw, shader or pass. May be NULL. */
+    void (*cost_sink)(void *data, const struct stream *stream, const struct cost *cost);
     void *sink_data;
+
+    bool rank_whole_run; /* otherwise rankings follow the first window */
 };
 
 struct window {
@@ -54,7 +58,8 @@ struct stream {
     uint64_t settled;
     struct judge judge;
 
-    struct draws draws;
+    struct rankings rankings;
+    struct wire_sampling sampling;
     struct timeline timeline;
 
     /* The figures are as of stream_sample(). */
@@ -75,6 +80,8 @@ bool stream_add_frame(struct stream *stream, const struct frame *frame);
 /* The GPU time of an earlier frame. Frames before that one will get none. */
 void stream_add_gpu(struct stream *stream, uint64_t index, uint64_t gpu_ns);
 
+void stream_add_cost(struct stream *stream, const struct cost *cost);
+
 /* Settles every frame. `presented` is how many there were, or 0 if that is not known. */
 void stream_end(struct stream *stream, uint64_t presented);
 
@@ -83,5 +90,8 @@ void stream_advance(struct stream *stream, uint64_t now_ns);
 
 /* Works out the figures, and starts a new period for those of `now`. */
 void stream_sample(struct stream *stream, uint64_t now_ns);
+
+/* As --frame-end takes them. */
+extern const char *const boundary_names[WIRE_BOUNDARY_LIMIT];
 
 const char *stream_timer_name(const struct stream *stream);

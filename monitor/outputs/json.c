@@ -2,12 +2,11 @@
 
 #include "monitor/escape.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-/* The heaviest draws in each line. */
-#define DRAWS_LISTED 10
+/* Of each ranking, in each line. */
+#define ROWS_LISTED 10
 
 struct json_object *json_new_text(const char *bytes)
 {
@@ -65,20 +64,68 @@ struct json_object *json_describe_stream(const struct stream *stream)
     return object;
 }
 
-static struct json_object *new_draw(const struct draw *draw)
+static void add_text(struct json_object *object, const char *name, const char *bytes)
+{
+    json_object_object_add(object, name, bytes != NULL && bytes[0] ? json_new_text(bytes) : NULL);
+}
+
+static void add_time(struct json_object *object, const char *name, uint64_t ns)
+{
+    json_object_object_add(object, name,
+                           ns != NS_UNKNOWN ? json_new_number(ns_to_ms((double)ns), 6) : NULL);
+}
+
+struct json_object *json_describe_ranked(const struct ranked *row)
 {
     struct json_object *const object = json_object_new_object();
-    char text[WIRE_NAME_SIZE];
+    const struct cost *const cost = &row->latest;
+    char hash[HASH_TEXT_SIZE];
 
-    snprintf(text, sizeof text, "%016" PRIx64, draw->latest.key);
-    json_object_object_add(object, "key", json_new_text(text));
-    json_object_object_add(object, "call", json_new_text(draw->latest.call));
-    add_count(object, "count", draw->latest.count, draw->latest.count != 0);
-    add_count(object, "instances", draw->latest.instances, draw->latest.instances != 0);
-    add_count(object, "program", draw->latest.program, draw->latest.program != 0);
-    json_object_object_add(object, "pass", json_new_text(draw_pass(draw, text)));
-    add_count(object, "samples", draw->samples, true);
-    add_metric(object, METRIC_GPU_MS, ns_to_ms((double)draw->typical_ns));
+    add_text(object, "key", hash_format(cost->key, hash));
+    if (cost->subject == WIRE_OF_DRAW) {
+        add_text(object, "call", cost->call);
+        add_count(object, "count", cost->count, cost->count != 0);
+        add_count(object, "instances", cost->instances, cost->instances != 0);
+        add_count(object, "program", cost->program, cost->program != 0);
+        add_text(object, "site", cost->site);
+    } else {
+        add_count(object, "calls", cost->calls, cost->calls != 0);
+    }
+    if (cost->subject != WIRE_OF_PASS) {
+        add_text(object, "shader", hash_format(cost->shader, hash));
+        add_text(object, "label", cost->label);
+    }
+    if (cost->subject != WIRE_OF_SHADER)
+        add_text(object, "pass", cost->pass);
+    add_count(object, "samples", row->samples, true);
+    add_time(object, "gpu_ms", row->typical_ns);
+    if (cost->subject == WIRE_OF_PASS)
+        add_time(object, "summed_ms", cost->summed_ns);
+    if (cost->subject == WIRE_OF_SHADER)
+        add_time(object, "estimated_ms", cost->estimated_ns);
+    return object;
+}
+
+void json_add_rankings(struct json_object *object, const struct rankings *rankings, size_t most)
+{
+    for (enum wire_subject subject = 0; subject < WIRE_SUBJECT_LIMIT; subject++) {
+        const struct ranking *const ranking = &rankings->of[subject];
+        struct json_object *const rows = json_object_new_array();
+
+        for (size_t i = 0; i < ranking->count && i < most; i++)
+            json_object_array_add(rows, json_describe_ranked(ranking->rows[i]));
+        json_object_object_add(object, subject_plurals[subject], rows);
+    }
+}
+
+static struct json_object *new_sampling(const struct wire_sampling *sampling)
+{
+    struct json_object *const object = json_object_new_object();
+
+    add_text(object, "method", sampling_method_name(sampling));
+    json_object_object_add(object, "overhead_percent",
+                           json_new_number(sampling_overhead_percent(sampling), 3));
+    add_time(object, "unsplit_ms", sampling->round > 0 ? sampling->unsplit_ns : NS_UNKNOWN);
     return object;
 }
 
@@ -86,7 +133,6 @@ static struct json_object *new_stream(const struct stream *stream)
 {
     struct json_object *const object = json_describe_stream(stream);
     struct json_object *const windows = json_object_new_array();
-    struct json_object *const draws = json_object_new_array();
 
     json_object_object_add(object, "ended", json_object_new_boolean(stream->ended));
     add_metric(object, METRIC_FPS, stream->now.value[METRIC_FPS]);
@@ -102,13 +148,12 @@ static struct json_object *new_stream(const struct stream *stream)
                                json_new_number(ns_to_s(stream->settings->windows_ns[i]), 3));
         json_object_array_add(windows, add_figures(window, &stream->windows[i].figures));
     }
-    for (size_t i = 0; i < stream->draws.ranked_count && i < DRAWS_LISTED; i++)
-        json_object_array_add(draws, new_draw(stream->draws.ranked[i]));
 
     json_object_object_add(object, "now", add_figures(json_object_new_object(), &stream->now));
     json_object_object_add(object, "windows", windows);
     json_object_object_add(object, "all", add_figures(json_object_new_object(), &stream->all));
-    json_object_object_add(object, "draws", draws);
+    json_object_object_add(object, "draw_timing", new_sampling(&stream->sampling));
+    json_add_rankings(object, &stream->rankings, ROWS_LISTED);
     return object;
 }
 

@@ -12,6 +12,12 @@ void json_write_sample(FILE *out, const struct sample *sample);
 /* A new object that says what a stream is, and how many of its frames were lost. */
 struct json_object *json_describe_stream(const struct stream *stream);
 
+/* A new object for a draw, a shader or a pass. */
+struct json_object *json_describe_ranked(const struct ranked *row);
+
+/* Adds `draws`, `shaders` and `passes`, with the `most` heaviest of each. */
+void json_add_rankings(struct json_object *object, const struct rankings *rankings, size_t most);
+
 /* A new string of any bytes. */
 struct json_object *json_new_text(const char *bytes);
 

@@ -3,6 +3,7 @@
 #include "config.h"
 #include "monitor/outputs/json.h"
 #include "monitor/outputs/row.h"
+#include "monitor/outputs/samples.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -54,15 +55,11 @@ static void describe_run(struct meta *meta, const struct model_settings *setting
 struct meta *meta_new(const char *recording_path, const struct model_settings *settings,
                       char *const *command, double overhead_percent)
 {
-    const char *const suffix = strrchr(recording_path, '.');
-    const int stem = suffix != NULL && strcasecmp(suffix, ".csv") == 0
-                         ? (int)(suffix - recording_path)
-                         : (int)strlen(recording_path);
     struct meta *const meta = calloc(1, sizeof *meta);
 
     if (meta == NULL)
         return NULL;
-    if (asprintf(&meta->path, "%.*s.meta.json", stem, recording_path) < 0 ||
+    if ((meta->path = sidecar_path(recording_path, ".meta.json")) == NULL ||
         asprintf(&meta->draft_path, "%s.%d", meta->path, getpid()) < 0) {
         meta_free(meta);
         return NULL;

@@ -113,6 +113,14 @@ static void take_settled(void *data, const struct stream *stream, const struct f
     add_row(record, stream, frame);
 }
 
+static void take_cost(void *data, const struct stream *stream, const struct cost *cost)
+{
+    struct record *const record = data;
+
+    if (!record->failed)
+        samples_add(&record->samples, stream, cost);
+}
+
 static void add_provisional_rows(struct record *record, const struct stream *stream,
                                  uint64_t now_ns)
 {
@@ -170,6 +178,7 @@ static void flush_meta(struct record *record, bool complete)
 void record_flush(struct record *record, uint64_t now_ns)
 {
     flush_rows(record, now_ns);
+    samples_flush(&record->samples);
     flush_meta(record, false);
 }
 
@@ -177,7 +186,9 @@ void record_begin(struct record *record, struct model *model)
 {
     record->model = model;
     model->settings.sink = take_settled;
+    model->settings.cost_sink = take_cost;
     model->settings.sink_data = record;
+    samples_begin(&record->samples, record->path);
     if (ftruncate(record->fd, 0) != 0)
         fail(record, record->path);
     if (reserve_row(record))
@@ -190,7 +201,8 @@ bool record_close(struct record *record)
     flush_rows(record, 0);
     if (close(record->fd) != 0)
         fail(record, record->path);
+    samples_close(&record->samples);
     flush_meta(record, true);
     release(record);
-    return !record->failed && !record->meta_failed;
+    return !record->failed && !record->meta_failed && !record->samples.failed;
 }

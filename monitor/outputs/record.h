@@ -8,6 +8,7 @@
 #pragma once
 
 #include "monitor/outputs/meta.h"
+#include "monitor/outputs/samples.h"
 
 #include <sys/types.h>
 
@@ -21,6 +22,7 @@ struct record {
     bool meta_failed; /* the rows go on without it */
     const struct model *model;
     struct meta *meta;
+    struct samples samples;
     off_t settled_size;
     size_t provisional_size;
     char *rows; /* not yet written */

@@ -2,7 +2,9 @@
 
 #include "monitor/escape.h"
 #include "monitor/notice.h"
+#include "monitor/sources/symbols.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static bool refuse(const struct client *client, const char *reason)
@@ -61,6 +63,38 @@ static bool add_frame(struct client *client, struct stream *stream, const struct
            model_add_frame(client->model, stream, &frame);
 }
 
+static void add_cost(const struct client *client, struct stream *stream,
+                     const struct wire_cost *wire)
+{
+    const char *const module = texts_find(&client->model->texts, wire->module);
+    struct cost cost = {
+        .subject = wire->subject,
+        .round = wire->round,
+        .frame = wire->index,
+        .key = wire->key,
+        .shader = wire->shader,
+        .gpu_ns = wire->gpu_ns,
+        .summed_ns = wire->summed_ns,
+        .estimated_ns = wire->estimated_ns,
+        .calls = wire->calls,
+        .count = wire->count,
+        .instances = wire->instances,
+        .program = wire->program,
+    };
+
+    memcpy(cost.call, wire->call, sizeof cost.call);
+    memcpy(cost.label, wire->label, sizeof cost.label);
+    if (wire->pass[0] != '\0' || wire->subject == WIRE_OF_SHADER)
+        memcpy(cost.pass, wire->pass, sizeof cost.pass);
+    else if (wire->framebuffer != 0)
+        snprintf(cost.pass, sizeof cost.pass, "framebuffer %u", wire->framebuffer);
+    else
+        snprintf(cost.pass, sizeof cost.pass, "window");
+    if (module != NULL)
+        symbols_describe(module, wire->offset, cost.site);
+    stream_add_cost(stream, &cost);
+}
+
 static bool take_record(struct client *client, const union wire_record *record, uint64_t now_ns)
 {
     const enum wire_type type = record->header.type;
@@ -69,6 +103,10 @@ static bool take_record(struct client *client, const union wire_record *record, 
         return refuse(client, "it sent a record out of turn");
     if (type == WIRE_HELLO) {
         greet(client, &record->hello, now_ns);
+        return true;
+    }
+    if (type == WIRE_TEXT) {
+        texts_add(&client->model->texts, &record->text);
         return true;
     }
 
@@ -94,12 +132,18 @@ static bool take_record(struct client *client, const union wire_record *record, 
     case WIRE_GPU:
         stream_add_gpu(stream, record->gpu.index, record->gpu.gpu_ns);
         break;
-    case WIRE_DRAW:
-        draws_add(&stream->draws, &record->draw);
+    case WIRE_COST:
+        add_cost(client, stream, &record->cost);
         break;
-    default:
+    case WIRE_SAMPLING:
+        stream->sampling = record->sampling;
+        stream->rankings.round = record->sampling.round;
+        break;
+    case WIRE_END:
         stream_end(stream, record->end.frames);
         client->streams[slot] = client->streams[--client->stream_count];
+        break;
+    default:
         break;
     }
     return true;

@@ -46,11 +46,12 @@ static void remove_if_stale(const char *path, const struct address *address)
 }
 
 bool server_open(struct server *server, const char *address, struct model *model,
-                 uint32_t overhead_ppm)
+                 const struct wire_settings *settings)
 {
     struct address parsed;
 
-    *server = (struct server){.address = address, .model = model, .overhead_ppm = overhead_ppm};
+    *server = (struct server){.address = address, .model = model, .settings = *settings};
+    server->settings.header = WIRE_HEADER(WIRE_SETTINGS, settings, 0);
     if (!address_parse(address, &parsed)) {
         warnx("%s is not a socket address", address);
         return false;
@@ -73,10 +74,6 @@ bool server_open(struct server *server, const char *address, struct model *model
 
 static bool admit(struct server *server, int fd)
 {
-    const struct wire_settings settings = {
-        .header = WIRE_HEADER(WIRE_SETTINGS, settings, 0),
-        .overhead_ppm = server->overhead_ppm,
-    };
     pid_t pid = 0;
 
     if (!address_peer_is_own(fd, &pid)) {
@@ -96,7 +93,7 @@ static bool admit(struct server *server, int fd)
     server->connections[server->connection_count++] = (struct connection){fd, client};
     server->read_period_ns = 0;
     /* If the program has already exited this fails, and what it sent is still there to read. */
-    (void)send(fd, &settings, sizeof settings, MSG_NOSIGNAL);
+    (void)send(fd, &server->settings, sizeof server->settings, MSG_NOSIGNAL);
     return true;
 }
 

@@ -13,7 +13,7 @@ struct server {
     int fd;
     const char *address;
     struct model *model;
-    uint32_t overhead_ppm;
+    struct wire_settings settings;
     size_t connection_count;
     struct connection {
         int fd;
@@ -30,7 +30,7 @@ void server_own_address(char text[ADDRESS_TEXT_SIZE]);
 
 /* Starts to listen. Returns false, after one line on standard error, if it can't. */
 bool server_open(struct server *server, const char *address, struct model *model,
-                 uint32_t overhead_ppm);
+                 const struct wire_settings *settings);
 
 /* Accepts who is waiting, and feeds the model all that has been sent. */
 void server_read(struct server *server, uint64_t now_ns);

@@ -1,7 +1,7 @@
 #include "probe/gl/hook.h"
 
+#include "ipc/hash.h"
 #include "probe/gl/thread.h"
-#include "probe/hash.h"
 #include "probe/modules.h"
 
 #include <pthread.h>

@@ -16,7 +16,7 @@ static struct bracket *bracket_at(struct gl_timer *timer, unsigned age)
     return &timer->brackets[(timer->oldest + age) % QUERIES_MAX];
 }
 
-bool gl_timer_open(struct gl_timer *timer, struct span_list *frame, const struct wire_draw *draw)
+bool gl_timer_open(struct gl_timer *timer, struct span_list *frame, const struct wire_cost *draw)
 {
     const struct gl_functions *const gl = &timer->driver->gl;
 

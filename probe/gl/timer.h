@@ -45,7 +45,7 @@ static inline bool gl_timer_uses_elapsed(const struct gl_timer *timer)
 }
 
 /* Opens a span of `frame`, holding just `draw` if that is given. Fails if the pool is full. */
-bool gl_timer_open(struct gl_timer *timer, struct span_list *frame, const struct wire_draw *draw);
+bool gl_timer_open(struct gl_timer *timer, struct span_list *frame, const struct wire_cost *draw);
 
 /* Closes the open span, if any. `submitting` says that the program is about to flush. */
 void gl_timer_close(struct gl_timer *timer, bool submitting);

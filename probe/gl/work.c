@@ -1,7 +1,7 @@
 #include "probe/gl/work.h"
 
 #include "ipc/clock.h"
-#include "probe/hash.h"
+#include "ipc/hash.h"
 
 #include <errno.h>
 #include <string.h>
@@ -88,7 +88,7 @@ void work_update_interest(void)
         gl_thread.lane.work.unmeasured = true;
 }
 
-static bool open_span(struct gl_context *context, const struct wire_draw *draw)
+static bool open_span(struct gl_context *context, const struct wire_cost *draw)
 {
     struct work *const work = &gl_thread.lane.work;
 
@@ -154,7 +154,7 @@ static void sample(struct gl_context *context, enum call_kind kind, const char *
         return;
 
     const uint64_t start_ns = clock_now_ns();
-    struct wire_draw draw = {
+    struct wire_cost draw = {
         .key = key,
         .round = plan->round,
         .count = count > 0 ? (uint32_t)count : 0,
@@ -163,7 +163,7 @@ static void sample(struct gl_context *context, enum call_kind kind, const char *
         .framebuffer = context->framebuffer,
     };
     wire_set_text(draw.call, sizeof draw.call, name, SIZE_MAX);
-    wire_set_text(draw.group, sizeof draw.group, group, SIZE_MAX);
+    wire_set_text(draw.pass, sizeof draw.pass, group, SIZE_MAX);
     work_close_span(context, false);
     context->timing_draw = open_span(context, &draw);
     plan->cost_ns += clock_now_ns() - start_ns + pipelines[context->driver.pipeline].unseen_cost_ns;

@@ -228,7 +228,8 @@ TEST(a_client_that_sends_noise_is_dropped_with_a_message)
     connect_and_send("x", 1);
     assert_monitor_goes_on(monitor);
     assert_contains(read_text("err"), "not a rendertop stream");
-    assert_contains(read_text("err"), "speaks version 2");
+    assert_contains(read_text("err"),
+                    "speaks version 3 of the stream and this rendertop version 2");
     ck_assert_uint_eq(count_lines(read_text("err")), 2);
 }
 

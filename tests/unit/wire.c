@@ -26,6 +26,7 @@ static struct wire_frame frame_number(uint64_t index)
                                NS_PER_S + index * 5 * NS_PER_MS,
                                index > 0 ? 5 * NS_PER_MS : NS_UNKNOWN,
                                NS_PER_MS,
+                               NS_UNKNOWN,
                                3,
                                1};
 }
@@ -34,7 +35,7 @@ static struct wire_frame frame_number(uint64_t index)
 static void converse(void)
 {
     const struct wire_stream stream = {.header = WIRE_HEADER(WIRE_STREAM, stream, 7)};
-    const struct wire_end end = {WIRE_HEADER(WIRE_END, end, 7), FRAMES};
+    const struct wire_end end = {WIRE_HEADER(WIRE_END, end, 7), .frames = FRAMES};
 
     notice_hold(true);
     outbox_clear(&outbox);
@@ -43,7 +44,7 @@ static void converse(void)
     for (uint64_t i = 0; i < FRAMES; i++) {
         const struct wire_frame frame = frame_number(i);
         const struct wire_gpu gpu = {WIRE_HEADER(WIRE_GPU, gpu, 7), i, 2 * NS_PER_MS};
-        const struct wire_draw draw = {WIRE_HEADER(WIRE_DRAW, draw, 7), .key = i % 5, .gpu_ns = i};
+        const struct wire_cost draw = {WIRE_HEADER(WIRE_COST, cost, 7), .key = i % 5, .gpu_ns = i};
 
         outbox_put(&outbox, &frame.header, 0);
         outbox_put(&outbox, &draw.header, 0);
@@ -75,7 +76,7 @@ TEST_EACH(records_survive_any_division_into_reads, 8)
     ck_assert(stream->ended);
     ck_assert_str_eq(stream->name, "game");
     ck_assert_uint_eq(stream->lost, 0);
-    ck_assert_uint_eq(stream->draws.count, 5);
+    ck_assert_uint_eq(stream->rankings.of[WIRE_OF_DRAW].count, 5);
     ck_assert_double_eq(stream->all.value[METRIC_FRAMES], FRAMES);
     ck_assert_double_eq_tol(stream->all.value[METRIC_FPS], 200, 1e-9);
     ck_assert_double_eq_tol(stream->all.value[METRIC_GPU_MS], 2, 1e-9);

@@ -130,11 +130,10 @@ void tables_draw_draws(struct area area, const struct stream *stream, bool timed
         BAR_WIDTH = 8,
         CALL = 19
     };
-    const struct draws *const draws = &stream->draws;
+    const struct ranking *const draws = &stream->rankings.of[WIRE_OF_DRAW];
     const int numbers = CALL + (area.width >= 120 ? 46 : 21);
     const int pass = numbers + 3 * METRIC_WIDTH + 2;
     char text[ESCAPED_SIZE];
-    char name[WIRE_NAME_SIZE];
 
     put_heading_bar(area);
     put_cell(area, 0, 0, ROLE_HEADING, metrics[METRIC_GPU_MS].heading);
@@ -143,24 +142,24 @@ void tables_draw_draws(struct area area, const struct stream *stream, bool timed
     put_cell(area, 0, numbers + METRIC_WIDTH, ROLE_HEADING, "program");
     put_cell(area, 0, numbers + 2 * METRIC_WIDTH, ROLE_HEADING, "samples");
     terminal_put(area, 0, pass, ROLE_HEADING, "PASS");
-    if (draws->ranked_count == 0)
+    if (draws->count == 0)
         terminal_put(area, 1, 1, ROLE_PLAIN, "%s", why_no_draws(stream, timed));
 
-    for (size_t i = 0; i < draws->ranked_count && (int)i + 1 < area.height; i++) {
-        const struct draw *const draw = draws->ranked[i];
+    for (size_t i = 0; i < draws->count && (int)i + 1 < area.height; i++) {
+        const struct ranked *const draw = draws->rows[i];
         const int row = (int)i + 1;
         int column = numbers;
 
         put_cell(area, row, 0, ROLE_PLAIN,
                  metric_format(METRIC_GPU_MS, ns_to_ms((double)draw->typical_ns), text));
         terminal_put_bar(area, row, BAR, ROLE_ACCENT, BAR_WIDTH,
-                         (double)draw->typical_ns / (double)draws->ranked[0]->typical_ns);
+                         (double)draw->typical_ns / (double)draws->rows[0]->typical_ns);
         terminal_put(up_to(area, numbers), row, CALL, ROLE_PLAIN, "%s",
                      escape_for_terminal(draw->latest.call, text));
         column = put_cell(area, row, column, ROLE_PLAIN, count_text(draw->latest.count, text));
         column = put_cell(area, row, column, ROLE_PLAIN, count_text(draw->latest.program, text));
         put_cell(area, row, column, ROLE_PLAIN, count_text((uint32_t)draw->samples, text));
         terminal_put(area, row, pass, ROLE_PLAIN, "%s",
-                     escape_for_terminal(draw_pass(draw, name), text));
+                     escape_for_terminal(draw->latest.pass, text));
     }
 }
