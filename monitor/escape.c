@@ -10,7 +10,7 @@
 #define ESCAPE_LENGTH 4
 
 /* libbsd's vis() is not used because it also escapes printable characters beyond ASCII. */
-static void escape(const char *bytes, char *text, size_t size)
+void escape_into(const char *bytes, char *text, size_t size)
 {
     const char *const end = bytes + strlen(bytes);
     size_t used = 0;
@@ -33,7 +33,7 @@ static void escape(const char *bytes, char *text, size_t size)
 
 const char *escape_for_terminal(const char *bytes, char text[ESCAPED_SIZE])
 {
-    escape(bytes, text, ESCAPED_SIZE);
+    escape_into(bytes, text, ESCAPED_SIZE);
     return text;
 }
 
@@ -48,7 +48,7 @@ char *escape_as_utf8(const char *bytes)
     if (text != NULL) {
         const locale_t previous = uselocale(utf8);
 
-        escape(bytes, text, size);
+        escape_into(bytes, text, size);
         uselocale(previous);
     }
     return text;
