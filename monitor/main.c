@@ -39,8 +39,10 @@ int main(int argc, char **argv)
     case ACTION_DOCTOR:
         fill_standard_descriptors();
         return doctor();
-    default:
+    case ACTION_WATCH:
         fill_standard_descriptors();
         return watch(&options);
+    default:
+        return EXIT_TROUBLE;
     }
 }

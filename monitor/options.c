@@ -3,14 +3,15 @@
 #include "ipc/address.h"
 
 #include <err.h>
+#include <fnmatch.h>
 #include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define SHORTEST_WINDOW_S 0.01
 #define LONGEST_WINDOW_S 3600
-#define SHORTEST_DURATION_S 0.001
 #define LONGEST_DURATION_S (366 * 24 * 3600)
 
 enum option_id {
@@ -28,7 +29,13 @@ enum option_id {
     CALLS,
     OVERHEAD,
     SOCKET,
+    PROMETHEUS,
     DEMO,
+    HTML,
+    SKIP,
+    STREAM,
+    REQUIRE,
+    TO,
     HELP,
     VERSION,
     OPTION_COUNT,
@@ -66,9 +73,36 @@ static const struct {
                   "a percentage from 0.01 to 100"},
     [SOCKET] = {"socket", "ADDR", "a socket path, or @name for an abstract socket",
                 "a path or @name of at most 107 bytes"},
+    [PROMETHEUS] = {"prometheus", "FILE", "keep a textfile for node_exporter current",
+                    "a file name"},
     [DEMO] = {"demo", NULL, "watch the built-in scene; needs no display or GPU", NULL},
+    [HTML] = {"html", "FILE", "write a report or comparison as a web page too", "a file name"},
+    [SKIP] = {"skip", "TIME", "leave out the start of a file", "a time, such as 5s or 2m"},
+    [STREAM] = {"stream", "WHICH", "read only these streams: NAME, PID or PID:SURFACE",
+                "a name, a pid or PID:SURFACE"},
+    [REQUIRE] = {"require", "EXPR", "exit with 1 unless it holds, as in 'fps_avg>=58'",
+                 "a figure, one of < <= > >= == != and a number, in quotes: 'fps_avg>=58'"},
+    [TO] = {"to", "FORMAT", "what export writes: csv, mangohud or trace", "csv, mangohud or trace"},
     [HELP] = {"help", NULL, "show this text", NULL},
     [VERSION] = {"version", NULL, "show the version", NULL},
+};
+
+#define BIT(id) (UINT32_C(1) << (id))
+#define FOR_FILES (BIT(REFRESH) | BIT(TARGET_FPS) | BIT(SKIP) | BIT(STREAM))
+#define FOR_REPORTS (FOR_FILES | BIT(JSON) | BIT(HTML) | BIT(REQUIRE))
+
+static const struct {
+    const char *name;
+    uint32_t options;
+    int files;
+} actions[] = {
+    [ACTION_WATCH] = {"watching", BIT(DEMO + 1) - 1, 0},
+    [ACTION_RUN] = {"run", BIT(SOCKET), 0},
+    [ACTION_DOCTOR] = {"doctor", 0, 0},
+    [ACTION_REPLAY] = {"replay", FOR_FILES | BIT(HZ) | BIT(WINDOW) | BIT(BATCH) | BIT(JSON), 1},
+    [ACTION_REPORT] = {"report", FOR_REPORTS, 1},
+    [ACTION_COMPARE] = {"compare", FOR_REPORTS, 2},
+    [ACTION_EXPORT] = {"export", FOR_FILES | BIT(TO), 1},
 };
 
 void options_write_help(FILE *out)
@@ -77,9 +111,14 @@ void options_write_help(FILE *out)
           "       rendertop [OPTIONS] --demo                  watch the built-in scene\n"
           "       rendertop [OPTIONS]                         watch what `run` starts\n"
           "       rendertop run [--socket=ADDR] [--] COMMAND [ARG...]\n"
+          "       rendertop replay FILE                       watch a recording\n"
+          "       rendertop report FILE [--json] [--html=OUT] [--skip=TIME] [--require=EXPR]...\n"
+          "       rendertop compare BEFORE AFTER [--json] [--html=OUT] [--require=EXPR]...\n"
+          "       rendertop export FILE --to=csv|mangohud|trace\n"
           "       rendertop doctor                            check this machine's driver\n"
           "\n"
-          "Shows the frame rate, dropped frames and heaviest draws of an OpenGL program.\n"
+          "Shows the frame rate, dropped frames and heaviest draws of an OpenGL or Vulkan\n"
+          "program. A FILE is a recording, or a capture from MangoHud or PresentMon.\n"
           "\n",
           out);
     for (size_t i = 0; i < OPTION_COUNT; i++) {
@@ -118,6 +157,12 @@ static const char *parse_time(const char *text, double low_s, double high_s, uin
         return NULL;
     *ns = (uint64_t)llround(seconds * (double)NS_PER_S);
     return end;
+}
+
+bool options_parse_time(const char *text, uint64_t *ns)
+{
+    text = parse_time(text, 0, LONGEST_DURATION_S, ns);
+    return text != NULL && *text == '\0';
 }
 
 static bool parse_windows(const char *text, struct model_settings *model)
@@ -171,12 +216,21 @@ static bool parse_calls(const char *text, uint32_t *calls)
     return false;
 }
 
+/* In `--record -- game` the name is missing: no file called "--" is wanted. */
+static bool parse_path(const char *text, const char **path)
+{
+    *path = text;
+    return text[0] != '\0' && text[0] != '-';
+}
+
 static bool parse_value(enum option_id id, const char *text, struct options *options)
 {
     static const char *const methods[] = {[WIRE_METHOD_AUTO] = "auto",
                                           [WIRE_METHOD_INLINE] = "inline",
                                           [WIRE_METHOD_ISOLATED] = "isolated",
                                           [WIRE_METHOD_OFF] = "off"};
+    static const char *const formats[] = {
+        [EXPORT_CSV] = "csv", [EXPORT_MANGOHUD] = "mangohud", [EXPORT_TRACE] = "trace"};
     struct address address;
 
     switch (id) {
@@ -185,16 +239,26 @@ static bool parse_value(enum option_id id, const char *text, struct options *opt
     case WINDOW:
         return parse_windows(text, &options->model);
     case RECORD:
-        /* In `--record -- game` the name is missing: no file called "--" is wanted. */
-        options->record_path = text;
-        return text[0] != '\0' && text[0] != '-';
+        return parse_path(text, &options->record_path);
+    case PROMETHEUS:
+        return parse_path(text, &options->prometheus_path);
+    case HTML:
+        return parse_path(text, &options->html_path);
+    case SKIP:
+        return options_parse_time(text, &options->skip_ns);
+    case STREAM:
+        options->stream = text;
+        return text[0] != '\0';
+    case REQUIRE:
+        return requirement_parse(text, &options->requirements[options->requirement_count++]);
+    case TO:
+        return parse_name(text, strlen(text), formats, EXPORT_TRACE + 1, &options->export_format);
     case REFRESH:
         return parse_budget(text, BUDGET_REFRESH, &options->model.budget);
     case TARGET_FPS:
         return parse_budget(text, BUDGET_TARGET, &options->model.budget);
     case DURATION:
-        text = parse_time(text, SHORTEST_DURATION_S, LONGEST_DURATION_S, &options->duration_ns);
-        return text != NULL && *text == '\0';
+        return options_parse_time(text, &options->duration_ns) && options->duration_ns >= NS_PER_MS;
     case FRAME_END:
         return parse_name(text, strlen(text), boundary_names, WIRE_BOUNDARY_LIMIT,
                           &options->probe.frame_end);
@@ -234,8 +298,10 @@ static bool read_options(int argc, char **argv, struct options *options,
     for (int i = 0; i < OPTION_COUNT; i++)
         long_options[i] =
             (struct option){table[i].name, table[i].value != NULL, NULL, LONG_OPTION + i};
+    /* Options may follow a file, but those after a command are the command's. */
+    const char *const shorts = actions[options->action].files > 0 ? ":h" : "+:h";
     optind = 0;
-    while ((id = getopt_long(argc, argv, "+:h", long_options, NULL)) != -1) {
+    while ((id = getopt_long(argc, argv, shorts, long_options, NULL)) != -1) {
         if (id == '?' || id == ':') {
             complain_of_option(id, argv[optind - 1]);
             return false;
@@ -243,9 +309,8 @@ static bool read_options(int argc, char **argv, struct options *options,
 
         const enum option_id index = id == 'h' ? HELP : (enum option_id)(id - LONG_OPTION);
         given[index] = table[index].value != NULL ? optarg : "";
-        if (options->action == ACTION_RUN && index != SOCKET && index != HELP) {
-            warnx("run takes only --socket; give --%s to the rendertop that watches",
-                  table[index].name);
+        if (index == REQUIRE && options->requirement_count == REQUIREMENTS_MAX) {
+            warnx("at most %d --require options can be given", REQUIREMENTS_MAX);
             return false;
         }
         if (!parse_value(index, given[index], options)) {
@@ -257,25 +322,94 @@ static bool read_options(int argc, char **argv, struct options *options,
     return true;
 }
 
+static bool options_suit_action(const struct options *options,
+                                const char *const given[OPTION_COUNT])
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+        if (given[id] == NULL || (actions[options->action].options & BIT(id)) != 0)
+            continue;
+        if (options->action == ACTION_RUN)
+            warnx("run takes only --socket; give --%s to the rendertop that watches",
+                  table[id].name);
+        else
+            warnx("--%s is not for %s; see rendertop --help", table[id].name,
+                  actions[options->action].name);
+        return false;
+    }
+    return true;
+}
+
+static bool take_files(struct options *options)
+{
+    const int wanted = actions[options->action].files;
+    int count = 0;
+
+    options->files = options->command;
+    options->command = NULL;
+    while (options->files != NULL && options->files[count] != NULL)
+        count++;
+    if (count != wanted)
+        warnx("%s needs %s, and got %d", actions[options->action].name,
+              wanted == 1 ? "one file" : "two files, BEFORE and AFTER", count);
+    return count == wanted;
+}
+
+/* `--html a.csv b.csv` is more likely a slip than a wish to lose a.csv. */
+static bool would_replace_capture(const char *path, char *const *files)
+{
+    struct stat output;
+    struct stat input;
+
+    if (path == NULL)
+        return false;
+    for (; files != NULL && *files != NULL; files++)
+        if (stat(path, &output) == 0 && stat(*files, &input) == 0 && S_ISREG(input.st_mode) &&
+            output.st_dev == input.st_dev && output.st_ino == input.st_ino)
+            return true;
+    return fnmatch("*.csv", path, FNM_CASEFOLD) == 0 || fnmatch("*.meta.json", path, 0) == 0;
+}
+
 static const char *conflict(const struct options *options, const char *const given[OPTION_COUNT],
                             bool separator_last)
 {
     if (options->command == NULL && options->action == ACTION_RUN)
         return "run needs a command: rendertop run COMMAND [ARG...]";
-    if (options->command == NULL && !options->demo && separator_last)
+    if (options->command == NULL && options->action == ACTION_WATCH && !options->demo &&
+        separator_last)
         return "no command after --";
     if (options->command != NULL && options->demo)
         return "give either --demo or a command, not both";
     if (given[BATCH] != NULL && given[JSON] != NULL)
         return "give either --batch or --json, not both";
+    if (options->action == ACTION_EXPORT && given[TO] == NULL)
+        return "export needs --to=csv, --to=mangohud or --to=trace";
+    if (would_replace_capture(options->html_path, options->files))
+        return "--html names a recording, which the page would replace; try --html=report.html";
+    if (would_replace_capture(options->prometheus_path, NULL))
+        return "--prometheus names a recording, which it would replace; try a name in .prom";
+    for (size_t i = 0; i < options->requirement_count; i++)
+        if (options->requirements[i].relative && options->action != ACTION_COMPARE)
+            return "a --require in percent is a change, which only compare has";
     return NULL;
 }
 
 static enum action action_named(const char *word)
 {
-    if (strcmp(word, "run") == 0)
-        return ACTION_RUN;
-    return strcmp(word, "doctor") == 0 ? ACTION_DOCTOR : ACTION_WATCH;
+    for (enum action action = ACTION_RUN; action <= ACTION_EXPORT; action++)
+        if (strcmp(word, actions[action].name) == 0)
+            return action;
+    return ACTION_WATCH;
+}
+
+/* In `rendertop --json compare a b`, ImageMagick is not meant. It is after `--`. */
+static bool read_late_action(int argc, char **argv, struct options *options,
+                             const char *given[OPTION_COUNT])
+{
+    if (options->action != ACTION_WATCH || options->command == NULL ||
+        strcmp(argv[optind - 1], "--") == 0 || actions[action_named(argv[optind])].files == 0)
+        return true;
+    options->action = action_named(argv[optind]);
+    return read_options(argc - optind, argv + optind, options, given);
 }
 
 bool options_parse(int argc, char **argv, struct options *options)
@@ -293,7 +427,8 @@ bool options_parse(int argc, char **argv, struct options *options)
         .overhead_percent = 1,
         .probe.calls = WIRE_CALLS_ALL,
     };
-    if (!read_options(argc - skipped, argv + skipped, options, given))
+    if (!read_options(argc - skipped, argv + skipped, options, given) ||
+        !read_late_action(argc, argv, options, given))
         return false;
     if (given[HELP] != NULL || given[VERSION] != NULL) {
         options->action = given[HELP] != NULL ? ACTION_HELP : ACTION_VERSION;
@@ -303,6 +438,9 @@ bool options_parse(int argc, char **argv, struct options *options)
         warnx("doctor takes no arguments");
         return false;
     }
+    if (!options_suit_action(options, given) ||
+        (actions[options->action].files > 0 && !take_files(options)))
+        return false;
     options->force = given[FORCE] != NULL;
     options->demo = given[DEMO] != NULL;
     if (given[BATCH] != NULL || given[JSON] != NULL)
