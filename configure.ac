@@ -32,7 +32,7 @@ AC_DEFUN([OPTIONAL], [
   $4 (needs $3)"])
   AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])])
 OPTIONAL([libdw], [LIBDW], [libdw], [function names and lines of call sites])
-OPTIONAL([randr], [RANDR], [xcb xcb-randr], [the refresh rate on X11])
+OPTIONAL([randr], [RANDR], [xcb xcb-randr xau], [the refresh rate on X11])
 OPTIONAL([wayland], [WAYLAND], [wayland-client], [the refresh rate and shown times on Wayland])
 OPTIONAL([vulkan], [VULKAN], [vulkan], [the Vulkan layer])
 AC_CHECK_PROG([GLSLANG], [glslangValidator], [glslangValidator])
