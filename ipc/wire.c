@@ -15,6 +15,8 @@ static_assert(sizeof(struct wire_cost) == 296, "wire layout");
 static_assert(sizeof(struct wire_sampling) == 40, "wire layout");
 static_assert(sizeof(struct wire_text) == 1024, "wire layout");
 static_assert(sizeof(struct wire_stall) == 104, "wire layout");
+static_assert(sizeof(struct wire_display) == 304, "wire layout");
+static_assert(sizeof(struct wire_shown) == 32, "wire layout");
 static_assert(sizeof(struct wire_end) == 24, "wire layout");
 
 /* Times and counts stay below this (36 years in nanoseconds), so that sums of a few can't wrap. */
@@ -25,7 +27,8 @@ static const uint16_t record_sizes[WIRE_TYPE_LIMIT] = {
     [WIRE_STREAM] = sizeof(struct wire_stream),     [WIRE_FRAME] = sizeof(struct wire_frame),
     [WIRE_GPU] = sizeof(struct wire_gpu),           [WIRE_COST] = sizeof(struct wire_cost),
     [WIRE_SAMPLING] = sizeof(struct wire_sampling), [WIRE_TEXT] = sizeof(struct wire_text),
-    [WIRE_STALL] = sizeof(struct wire_stall),       [WIRE_END] = sizeof(struct wire_end),
+    [WIRE_STALL] = sizeof(struct wire_stall),       [WIRE_DISPLAY] = sizeof(struct wire_display),
+    [WIRE_SHOWN] = sizeof(struct wire_shown),       [WIRE_END] = sizeof(struct wire_end),
 };
 
 #define TERMINATED(field) (memchr((field), '\0', sizeof(field)) != NULL)
@@ -70,6 +73,11 @@ static bool body_is_valid(const union wire_record *record)
     case WIRE_STALL:
         return record->stall.kind < WIRE_STALL_LIMIT && record->stall.total_ns < VALUE_LIMIT &&
                record->stall.call_ns < VALUE_LIMIT && TERMINATED(record->stall.call);
+    case WIRE_DISPLAY:
+        return record->display.swap_interval <= WIRE_SWAP_INTERVAL_UNKNOWN &&
+               TERMINATED(record->display.present_mode) && TERMINATED(record->display.x_authority);
+    case WIRE_SHOWN:
+        return record->shown.shown_ns < VALUE_LIMIT || record->shown.shown_ns == NS_UNKNOWN;
     case WIRE_END:
         return record->end.frames < VALUE_LIMIT;
     default:

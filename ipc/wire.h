@@ -28,6 +28,8 @@ enum wire_type {
     WIRE_SAMPLING,  /* probe: how draw timing goes; at the start, and after each round */
     WIRE_TEXT,      /* probe: a piece of a long text, about no stream */
     WIRE_STALL,     /* probe: calls that held up the frame whose record follows */
+    WIRE_DISPLAY,   /* probe: where the frames that follow go, if any of that is known */
+    WIRE_SHOWN,     /* probe: what the compositor did with an earlier frame */
     WIRE_END,       /* probe: the stream's window is gone */
     WIRE_TYPE_LIMIT,
 };
@@ -191,6 +193,31 @@ struct wire_stall {
     char call[WIRE_NAME_SIZE];
 };
 
+#define WIRE_SWAP_INTERVAL_UNKNOWN UINT8_MAX
+#define WIRE_MODE_SIZE 16
+#define WIRE_PATH_SIZE 256
+
+/* What is not known is 0, but for the swap interval. */
+struct wire_display {
+    struct wire_header header;
+    uint32_t x_display; /* the number of the local X server that has the window */
+    uint32_t x_window;
+    uint32_t width;
+    uint32_t height;
+    uint32_t swap_interval;
+    uint32_t feedback; /* 1 if WIRE_SHOWN records are asked for */
+    char present_mode[WIRE_MODE_SIZE];
+    char x_authority[WIRE_PATH_SIZE]; /* the program's $XAUTHORITY */
+};
+
+/* These need not come in the order of the frames, nor for every frame. */
+struct wire_shown {
+    struct wire_header header;
+    uint64_t index;
+    uint64_t shown_ns;   /* NS_UNKNOWN if it was discarded */
+    uint64_t refresh_ns; /* of the display that showed it; 0 if that has no constant rate */
+};
+
 struct wire_end {
     struct wire_header header;
     uint64_t frames;    /* presented in all, so that a loss at the very end is counted too */
@@ -209,6 +236,8 @@ union wire_record {
     struct wire_sampling sampling;
     struct wire_text text;
     struct wire_stall stall;
+    struct wire_display display;
+    struct wire_shown shown;
     struct wire_end end;
 };
 

@@ -2,54 +2,145 @@
 
 #include <math.h>
 
-#define PACE_TOLERANCE 0.03
+/* These are in refreshes. */
+#define JITTER_LIMIT 0.5
+#define STEP_TOLERANCE 0.3
+#define DRIFT_LIMIT 0.03
+#define DRIFT_LIMIT_WITH_MISSES 0.02
+
 #define PACE_MIN_FRAMES 8
 
-static bool keeps_pace(const struct frame_ring *ring, uint64_t position, uint64_t horizon_ns,
-                       double budget)
+/* How a run of frames lies against the refreshes. */
+struct pace {
+    unsigned early; /* too quick to have waited for one */
+    unsigned timely;
+    unsigned late; /* by whole refreshes */
+    double timely_drift;
+    double late_drift;
+};
+
+static double overrun_ns(const struct frame *frame)
 {
-    const uint64_t from =
-        position - ring->first > DROPPED_NEIGHBOURS ? position - DROPPED_NEIGHBOURS : ring->first;
-    double sum_ns = 0;
-    unsigned count = 0;
+    return (double)(int64_t)(frame->interval_ns - frame->budget.ns);
+}
 
-    for (uint64_t at = from; at < ring->end && at <= position + DROPPED_NEIGHBOURS; at++) {
-        const struct frame *const other = frame_at(ring, at);
+static double off_step(double refreshes)
+{
+    return refreshes - (double)(int64_t)(refreshes + 0.5);
+}
 
-        if (other->end_ns <= horizon_ns && (double)other->interval_ns < DROPPED_FOR_SURE * budget) {
-            sum_ns += (double)other->interval_ns;
-            count++;
-        }
+bool dropped_is_in_step(double interval_ns, double period_ns)
+{
+    return fabs(off_step(interval_ns / period_ns)) < STEP_TOLERANCE;
+}
+
+static void pace_add(struct pace *pace, const struct frame *frame, double refreshes_per_ns)
+{
+    if (frame->interval_ns == NS_UNKNOWN)
+        return;
+
+    const double overrun = overrun_ns(frame) * refreshes_per_ns;
+    if (overrun <= -JITTER_LIMIT) {
+        pace->early++;
+    } else if (overrun < JITTER_LIMIT) {
+        pace->timely++;
+        pace->timely_drift += overrun;
+    } else if (fabs(off_step(overrun)) < STEP_TOLERANCE) {
+        pace->late++;
+        pace->late_drift += off_step(overrun);
     }
-    return count >= PACE_MIN_FRAMES && fabs(sum_ns / count - budget) <= PACE_TOLERANCE * budget;
+}
+
+/*
+ * Jitter cancels from one frame to the next, so frames that keep pace do not drift. Where many are
+ * late, those hold the other half of the jitter. A few early ones refill the queue after a hitch.
+ */
+static bool pace_is_kept(const struct pace *pace)
+{
+    const unsigned in_step = pace->timely + pace->late;
+
+    if (4 * pace->early > pace->timely || 4 * pace->timely < in_step)
+        return false;
+    return (pace->timely >= PACE_MIN_FRAMES &&
+            fabs(pace->timely_drift) <= DRIFT_LIMIT * pace->timely) ||
+           (in_step >= PACE_MIN_FRAMES / 2 &&
+            fabs(pace->timely_drift + pace->late_drift) <= DRIFT_LIMIT_WITH_MISSES * in_step);
+}
+
+/* A whole side is enough, so that the frames next to a change of pace are judged by their own. */
+static bool side_keeps_pace(const struct pace *side)
+{
+    return side->timely + side->late > DROPPED_NEIGHBOURS && pace_is_kept(side);
+}
+
+static bool keeps_pace(const struct frame_ring *ring, uint64_t position, uint64_t horizon_ns)
+{
+    const struct frame *const frame = frame_at(ring, position);
+    const double refreshes_per_ns = 1 / budget_period_ns(frame->budget);
+    struct pace around = {0};
+    struct pace after = {0};
+
+    for (uint64_t at = frame_before(ring, position, DROPPED_NEIGHBOURS); at <= position; at++)
+        pace_add(&around, frame_at(ring, at), refreshes_per_ns);
+    if (side_keeps_pace(&around))
+        return true;
+
+    pace_add(&after, frame, refreshes_per_ns);
+    for (uint64_t at = position + 1; at < ring->end && at <= position + DROPPED_NEIGHBOURS &&
+                                     frame_at(ring, at)->end_ns <= horizon_ns;
+         at++) {
+        pace_add(&around, frame_at(ring, at), refreshes_per_ns);
+        pace_add(&after, frame_at(ring, at), refreshes_per_ns);
+    }
+    return pace_is_kept(&around) || side_keeps_pace(&after);
 }
 
 bool dropped_judge(struct judge *judge, const struct frame_ring *ring, uint64_t position,
                    uint64_t complete_ns)
 {
     struct frame *const frame = frame_at(ring, position);
-    const double budget = budget_ns(judge->budget);
-    const double budgets = (double)frame->interval_ns / budget;
 
-    if (frame->interval_ns == NS_UNKNOWN || (double)frame->interval_ns <= ceil(budget))
+    /* The budget was rounded to a nanosecond. */
+    if (frame->judged || frame->interval_ns == NS_UNKNOWN ||
+        frame->interval_ns <= frame->budget.ns + 1)
         return true;
 
-    /* A frame that is dropped for sure does not wait for the ones after it. */
-    const bool sure = budgets >= DROPPED_FOR_SURE;
-    const uint64_t horizon_ns = frame->end_ns + (sure ? 0 : DROPPED_LOOKAHEAD_NS);
-    if (!sure && ring->end <= position + DROPPED_NEIGHBOURS && complete_ns <= horizon_ns)
+    /* A frame that is dropped for sure waits for those after it only if few came before. */
+    const double overrun = overrun_ns(frame) / budget_period_ns(frame->budget);
+    const bool sure = overrun >= JITTER_LIMIT;
+    const bool looks_ahead = !sure || position < DROPPED_NEIGHBOURS;
+    const uint64_t horizon_ns = frame->end_ns + (looks_ahead ? DROPPED_LOOKAHEAD_NS : 0);
+    if (looks_ahead && ring->end <= position + DROPPED_NEIGHBOURS && complete_ns <= horizon_ns)
         return false;
 
-    double missed = round(budgets) - 1;
-    if (keeps_pace(ring, position, horizon_ns, budget)) {
+    double missed = round(overrun);
+    if (keeps_pace(ring, position, horizon_ns)) {
         frame->dropped = sure;
+        judge->refreshes_owed = 0;
     } else {
         /* Out of step with the display, overruns add up: 50 FPS at 60 Hz misses every sixth. */
         frame->dropped = true;
-        judge->refreshes_owed += budgets - 1;
+        judge->refreshes_owed += overrun;
         missed = floor(judge->refreshes_owed + 0.5);
         judge->refreshes_owed -= missed;
     }
     frame->missed = (uint32_t)fmin(missed, UINT32_MAX);
     return true;
+}
+
+void dropped_confirm(struct judge *judge, struct frame *frame)
+{
+    const uint64_t previous_ns = judge->shown_ns;
+
+    if (frame->fate == FATE_DISCARDED)
+        return;
+    judge->shown_ns =
+        frame->fate != FATE_UNKNOWN ? frame->end_ns + (uint64_t)frame->shown_after_ns : 0;
+    if (frame->judged || judge->shown_ns == 0)
+        return;
+
+    const double due_ns = (double)frame->budget.ns + JITTER_LIMIT * budget_period_ns(frame->budget);
+    const bool late =
+        previous_ns != 0 && (double)(int64_t)(judge->shown_ns - previous_ns) >= due_ns;
+    frame->fate = late ? FATE_LATE : FATE_SHOWN;
 }

@@ -1,21 +1,78 @@
 /* One present, as the model keeps it, and the ring that holds a stream's recent ones. */
 #pragma once
 
-#include "ipc/clock.h"
+#include "monitor/model/budget.h"
 
-#include <stdbool.h>
+#define DRAWS_UNKNOWN UINT32_MAX
+#define US_UNKNOWN UINT32_MAX
 
+/* Those from CAUSE_COMPILE on are in the order of enum wire_stall_kind. */
+enum cause {
+    CAUSE_NONE, /* not dropped, or nothing is known of where the time went */
+    CAUSE_COMPILE,
+    CAUSE_UPLOAD,
+    CAUSE_SYNC,
+    CAUSE_GPU,
+    CAUSE_CPU,
+    CAUSE_PRESENT,
+    CAUSE_COUNT,
+};
+
+/* What the display said of a frame. */
+enum fate {
+    FATE_UNKNOWN,
+    FATE_SHOWN,
+    FATE_LATE, /* shown, but a refresh or more after it was due */
+    FATE_DISCARDED,
+    FATE_COUNT,
+};
+
+/* Time in calls of one kind. All zeroes is none worth telling. */
+struct stall {
+    uint32_t total_us;
+    uint32_t call_us; /* in the function that took most of it */
+};
+
+/* A window can hold a million of these, hence the narrow members. */
 struct frame {
     uint64_t index;
     uint64_t end_ns;
-    uint64_t interval_ns; /* NS_UNKNOWN in a stream's first frame */
-    uint64_t present_ns;
-    uint64_t gpu_ns; /* NS_UNKNOWN unless and until it arrives */
+    uint64_t interval_ns;   /* NS_UNKNOWN in a stream's first frame */
+    uint64_t present_ns;    /* NS_UNKNOWN only in another tool's file */
+    uint64_t gpu_ns;        /* NS_UNKNOWN unless and until it arrives */
+    int64_t shown_after_ns; /* from `end_ns`, if it was shown */
+    struct frame_budget budget;
+    struct stall stalls[WIRE_STALL_LIMIT];
+    uint32_t busy_us;  /* CPU time of the thread before the present, or US_UNKNOWN */
+    uint32_t cause_us; /* the time that went to `cause` */
     uint32_t draws;
     uint32_t missed;
+    uint8_t calls[WIRE_STALL_LIMIT]; /* of the stalls; see call_number() */
+    uint8_t cause;                   /* enum cause */
+    uint8_t fate;                    /* enum fate */
     bool dropped;
+    bool judged; /* it came with its verdict and cause, from a recording */
     bool gpu_pending;
 };
+
+/* A frame of which nothing is known. */
+static inline struct frame frame_blank(void)
+{
+    return (struct frame){
+        .interval_ns = NS_UNKNOWN,
+        .present_ns = NS_UNKNOWN,
+        .gpu_ns = NS_UNKNOWN,
+        .budget.swap_interval = SWAP_INTERVAL_UNKNOWN,
+        .busy_us = US_UNKNOWN,
+        .draws = DRAWS_UNKNOWN,
+    };
+}
+
+/* Over an hour, it stays at that. */
+static inline uint32_t ns_to_us(uint64_t ns)
+{
+    return ns == NS_UNKNOWN ? US_UNKNOWN : (uint32_t)min_u64(ns / NS_PER_US, US_UNKNOWN - 1);
+}
 
 /* Frames have positions that count up for ever; those in [first, end) are held. */
 struct frame_ring {
@@ -28,6 +85,13 @@ struct frame_ring {
 static inline struct frame *frame_at(const struct frame_ring *ring, uint64_t position)
 {
     return &ring->frames[position & (ring->capacity - 1)];
+}
+
+/* The position `count` frames before another, or of the oldest that is held. */
+static inline uint64_t frame_before(const struct frame_ring *ring, uint64_t position,
+                                    uint64_t count)
+{
+    return position - min_u64(position - ring->first, count);
 }
 
 static inline double ns_to_ms(double ns)

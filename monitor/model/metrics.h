@@ -1,6 +1,8 @@
 /* The figures that outputs show. Each is described once, here and in metrics.c. */
 #pragma once
 
+#include "monitor/model/frame.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -33,9 +35,21 @@ struct metric_info {
 
 extern const struct metric_info metrics[METRIC_COUNT];
 
+/* What holds the frame rate where it is. */
+enum limiter {
+    LIMITER_UNKNOWN,
+    LIMITER_CPU,
+    LIMITER_GPU,
+    LIMITER_VSYNC,
+    LIMITER_CAP,     /* the program sleeps to keep a steady rate */
+    LIMITER_PRESENT, /* the present call, for neither the GPU nor the refresh */
+};
+
 /* Every metric over one stretch of time. Unknown is NaN. */
 struct figures {
     double value[METRIC_COUNT];
+    uint64_t causes[CAUSE_COUNT]; /* of the dropped frames, as far as they are known yet */
+    enum limiter limiter;
 };
 
 #define METRIC_TEXT_SIZE 32

@@ -13,19 +13,27 @@ static void remove_from_sample(struct sample *sample, const struct stream *strea
     sample->stream_count = kept;
 }
 
+static void remove_stream(struct model *model, struct stream *stream)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < model->stream_count; i++)
+        if (model->streams[i] != stream)
+            model->streams[kept++] = model->streams[i];
+    model->stream_count = kept;
+    remove_from_sample(&model->sample, stream);
+    stream_free(stream);
+}
+
 static bool make_room(struct model *model)
 {
-    size_t i = 0;
-
-    while (i < model->stream_count && !model->streams[i]->ended)
-        i++;
-    if (i == model->stream_count)
-        return false;
-    remove_from_sample(&model->sample, model->streams[i]);
-    stream_free(model->streams[i]);
-    for (model->stream_count--; i < model->stream_count; i++)
-        model->streams[i] = model->streams[i + 1];
-    return true;
+    for (size_t i = 0; i < model->stream_count; i++) {
+        if (model->streams[i]->ended) {
+            remove_stream(model, model->streams[i]);
+            return true;
+        }
+    }
+    return false;
 }
 
 struct stream *model_open_stream(struct model *model, uint32_t pid, const char *name)
@@ -50,6 +58,26 @@ bool model_add_frame(struct model *model, struct stream *stream, const struct fr
         model->origin_ns = frame->end_ns;
     }
     return stream_add_frame(stream, frame);
+}
+
+void model_withdraw_stream(struct model *model, struct stream *stream, uint64_t presented)
+{
+    if (!stream_can_be_withdrawn(stream)) {
+        stream_end(stream, presented);
+        return;
+    }
+    if (model->settings.withdrawal_sink != NULL)
+        model->settings.withdrawal_sink(model->settings.sink_data, stream);
+    if (stream->surface + 1 == model->streams_opened)
+        model->streams_opened--;
+    remove_stream(model, stream);
+    model->started = model->started && model->stream_count > 0;
+}
+
+void model_reset(struct model *model)
+{
+    for (size_t i = 0; i < model->stream_count; i++)
+        stream_reset(model->streams[i]);
 }
 
 void model_advance(struct model *model, uint64_t now_ns)

@@ -38,6 +38,12 @@ struct stream *model_open_stream(struct model *model, uint32_t pid, const char *
 /* As stream_add_frame(). */
 bool model_add_frame(struct model *model, struct stream *stream, const struct frame *frame);
 
+/* Forgets a tentative stream as if it had never been; or, if it is too old for that, ends it. */
+void model_withdraw_stream(struct model *model, struct stream *stream, uint64_t presented);
+
+/* Starts the statistics afresh, as of the next sample. A recording is not touched. */
+void model_reset(struct model *model);
+
 void model_advance(struct model *model, uint64_t now_ns);
 
 /* Fills `sample`. A stream that has ended is in one more sample, and in the `last` of the run. */

@@ -1,6 +1,7 @@
 #include "monitor/model/stream.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Frames can be this late in reaching us, so time is taken to be complete only up to then. */
 #define DELIVERY_NS (100 * NS_PER_MS)
@@ -9,14 +10,29 @@
 #define GPU_PATIENCE_NS (12 * NS_PER_S)
 #define GPU_PATIENCE_FRAMES 4096
 
+/* A drop goes without its cause only this long, more if the frame waited long in its present. */
+#define CAUSE_PATIENCE_NS NS_PER_S
+
+/* The probe learns a frame's fate in a later present. */
+#define FATE_PATIENCE_NS (250 * NS_PER_MS)
+#define FATE_PATIENCE_FRAMES 4
+
+/* Further samples of a stream that can still be withdrawn reach no sink. */
+#define HELD_COSTS_MAX 16384
+
+static size_t size_of_stream(const struct model_settings *settings)
+{
+    return sizeof(struct stream) + settings->window_count * sizeof(struct window);
+}
+
 struct stream *stream_new(const struct model_settings *settings)
 {
-    struct stream *const stream =
-        calloc(1, sizeof *stream + settings->window_count * sizeof stream->windows[0]);
+    struct stream *const stream = calloc(1, size_of_stream(settings));
 
     if (stream != NULL) {
         stream->settings = settings;
         stream->judge.budget = settings->budget;
+        stream->budget = budget_choose(settings->budget, 0, SWAP_INTERVAL_UNKNOWN);
         stream->rankings.whole_run = settings->rank_whole_run;
     }
     return stream;
@@ -25,39 +41,58 @@ struct stream *stream_new(const struct model_settings *settings)
 void stream_free(struct stream *stream)
 {
     rankings_clear(&stream->rankings);
+    free(stream->held_costs);
     free(stream->ring.frames);
     free(stream);
 }
 
-/* Applies one step of a frame to every total that holds the frame. */
-static void account(struct stream *stream, uint64_t position,
+struct stream *stream_copy(const struct stream *stream)
+{
+    const size_t ring_size = stream->ring.capacity * sizeof(struct frame);
+    struct stream *const copy = malloc(size_of_stream(stream->settings));
+    struct frame *const frames = ring_size > 0 ? malloc(ring_size) : NULL;
+
+    if (copy == NULL || (frames == NULL && ring_size > 0)) {
+        free(copy);
+        free(frames);
+        return NULL;
+    }
+    memcpy(copy, stream, size_of_stream(stream->settings));
+    copy->ring.frames = frames != NULL ? memcpy(frames, stream->ring.frames, ring_size) : NULL;
+    copy->held_costs = NULL;
+    copy->held_cost_count = 0;
+    rankings_copy(&copy->rankings, &stream->rankings);
+    return copy;
+}
+
+/* Applies one step of a frame to every total that holds the frame, or its verdict. */
+static void account(struct stream *stream, uint64_t position, bool of_verdict,
                     void (*add)(struct totals *totals, const struct frame *frame))
 {
     const struct frame *const frame = frame_at(&stream->ring, position);
 
+    if (position < stream->run_first)
+        return;
     add(&stream->period, frame);
     add(&stream->run, frame);
-    for (size_t i = 0; i < stream->settings->window_count; i++)
-        if (position >= stream->windows[i].first)
-            add(&stream->windows[i].totals, frame);
+    for (size_t i = 0; i < stream->settings->window_count; i++) {
+        struct window *const window = &stream->windows[i];
+
+        if (position >= (of_verdict ? window->first_verdict : window->first))
+            add(&window->totals, frame);
+    }
 }
 
 static void judge_frames(struct stream *stream, uint64_t complete_ns)
 {
+    if (complete_ns < stream->display.awaited_ns)
+        return;
+    stream->display.awaited_ns = 0;
     for (; stream->judged < stream->ring.end &&
            dropped_judge(&stream->judge, &stream->ring, stream->judged, complete_ns);
-         stream->judged++) {
-        const struct frame *const frame = frame_at(&stream->ring, stream->judged);
-
-        if (frame->dropped) {
-            totals_add_verdict(&stream->period, frame);
-            totals_add_verdict(&stream->run, frame);
-            for (size_t i = 0; i < stream->settings->window_count; i++)
-                totals_add_verdict(&stream->windows[i].totals, frame);
-            timeline_mark_dropped(&stream->timeline, frame);
-            stream->latest_drop = *frame;
-        }
-    }
+         stream->judged++)
+        if (frame_at(&stream->ring, stream->judged)->dropped)
+            account(stream, stream->judged, true, totals_add_verdict);
 }
 
 static bool awaits_gpu(const struct stream *stream, uint64_t position, uint64_t complete_ns)
@@ -68,6 +103,68 @@ static bool awaits_gpu(const struct stream *stream, uint64_t position, uint64_t 
            complete_ns <= frame->end_ns + GPU_PATIENCE_NS;
 }
 
+static void blame_frames(struct stream *stream, uint64_t complete_ns)
+{
+    for (; stream->blamed < stream->judged; stream->blamed++) {
+        const struct frame *const frame = frame_at(&stream->ring, stream->blamed);
+
+        if (!frame->dropped)
+            continue;
+        if (stream->blamed >= stream->measured &&
+            complete_ns <= frame->end_ns + CAUSE_PATIENCE_NS + 4 * frame->present_ns)
+            return;
+        cause_find(&stream->ring, stream->blamed);
+        account(stream, stream->blamed, true, totals_add_cause);
+        if (stream->blamed >= stream->run_first) {
+            timeline_mark_dropped(&stream->timeline, frame);
+            stream->latest_drop = *frame;
+        }
+    }
+}
+
+static bool awaits_fate(const struct stream *stream, uint64_t complete_ns)
+{
+    const struct frame *const frame = frame_at(&stream->ring, stream->settled);
+    const bool overtaken = stream->ring.end - stream->settled > FATE_PATIENCE_FRAMES;
+
+    return stream->display.tells_fates && frame->fate == FATE_UNKNOWN &&
+           complete_ns <= frame->end_ns + (overtaken ? FATE_PATIENCE_NS : GPU_PATIENCE_NS);
+}
+
+static void confirm(struct stream *stream, struct frame *frame)
+{
+    dropped_confirm(&stream->judge, frame);
+    if (stream->settled < stream->run_first)
+        return;
+    stream->feedback.shown += frame->fate == FATE_SHOWN || frame->fate == FATE_LATE;
+    stream->feedback.late += frame->fate == FATE_LATE;
+    stream->feedback.discarded += frame->fate == FATE_DISCARDED;
+}
+
+static void pass_cost(const struct stream *stream, const struct cost *cost)
+{
+    if (stream->settings->cost_sink != NULL)
+        stream->settings->cost_sink(stream->settings->sink_data, stream, cost);
+}
+
+static void release_costs(struct stream *stream)
+{
+    for (size_t i = 0; i < stream->held_cost_count; i++)
+        pass_cost(stream, &stream->held_costs[i]);
+    free(stream->held_costs);
+    stream->held_costs = NULL;
+    stream->held_cost_count = 0;
+}
+
+bool stream_can_be_withdrawn(const struct stream *stream)
+{
+    const struct frame_ring *const ring = &stream->ring;
+
+    return stream->device.tentative != 0 && !stream->ended && stream->settled == 0 &&
+           ring->end < TENTATIVE_FRAMES &&
+           (ring->end == 0 || stream->latest.end_ns - frame_at(ring, 0)->end_ns < TENTATIVE_NS);
+}
+
 static void settle(struct stream *stream, uint64_t complete_ns)
 {
     const struct model_settings *const settings = stream->settings;
@@ -76,10 +173,20 @@ static void settle(struct stream *stream, uint64_t complete_ns)
     while (stream->measured < stream->ring.end &&
            !awaits_gpu(stream, stream->measured, complete_ns))
         stream->measured++;
-    for (; stream->settled < stream->judged && stream->settled < stream->measured;
-         stream->settled++)
+    blame_frames(stream, complete_ns);
+    if (stream_can_be_withdrawn(stream))
+        return;
+    if (stream->held_costs != NULL)
+        release_costs(stream);
+    for (; stream->settled < min_u64(stream->blamed, stream->measured) &&
+           !awaits_fate(stream, complete_ns);
+         stream->settled++) {
+        struct frame *const frame = frame_at(&stream->ring, stream->settled);
+
+        confirm(stream, frame);
         if (settings->sink != NULL)
-            settings->sink(settings->sink_data, stream, frame_at(&stream->ring, stream->settled));
+            settings->sink(settings->sink_data, stream, frame);
+    }
 }
 
 static bool has_left(const struct frame_ring *ring, uint64_t position, uint64_t window_ns,
@@ -102,8 +209,11 @@ static void slide_verdicts(struct stream *stream, struct window *window, uint64_
         now_ns = frame_at(ring, stream->judged - 1)->end_ns;
     for (; window->first_verdict < stream->judged &&
            has_left(ring, window->first_verdict, window_ns, now_ns);
-         window->first_verdict++)
+         window->first_verdict++) {
         totals_remove_verdict(&window->totals, frame_at(ring, window->first_verdict));
+        if (window->first_verdict < stream->blamed)
+            totals_remove_cause(&window->totals, frame_at(ring, window->first_verdict));
+    }
 }
 
 static void slide_windows(struct stream *stream, uint64_t now_ns)
@@ -124,6 +234,23 @@ static void slide_windows(struct stream *stream, uint64_t now_ns)
     ring->first = needed;
 }
 
+static void give_budget(struct stream *stream, struct frame *frame)
+{
+    const struct budget setting = stream->settings->budget;
+
+    if (setting.source >= BUDGET_REFRESH || !frame->judged) {
+        frame->judged = frame->dropped = false;
+        frame->missed = frame->cause_us = 0;
+        frame->cause = CAUSE_NONE;
+    } else if (!frame->dropped) {
+        frame->missed = 0;
+    }
+    if (setting.source >= BUDGET_REFRESH || frame->budget.ns == 0)
+        frame->budget =
+            budget_choose(setting, stream->display.refresh_ns, frame->budget.swap_interval);
+    stream->budget = frame->budget;
+}
+
 bool stream_add_frame(struct stream *stream, const struct frame *frame)
 {
     const bool first = stream->ring.end == 0;
@@ -134,11 +261,14 @@ bool stream_add_frame(struct stream *stream, const struct frame *frame)
     if (!frame_ring_push(&stream->ring, frame))
         return true; /* The next frame will find it lost. */
     stream->lost += frame->index - expected;
-    stream->latest = *frame;
-    account(stream, stream->ring.end - 1, totals_add_frame);
+
+    const uint64_t position = stream->ring.end - 1;
+    give_budget(stream, frame_at(&stream->ring, position));
+    stream->latest = *frame_at(&stream->ring, position);
+    account(stream, position, false, totals_add_frame);
     if (frame->gpu_ns != NS_UNKNOWN)
-        account(stream, stream->ring.end - 1, totals_add_gpu);
-    timeline_add(&stream->timeline, frame);
+        account(stream, position, false, totals_add_gpu);
+    timeline_add(&stream->timeline, &stream->latest);
     settle(stream, frame->end_ns);
     slide_windows(stream, frame->end_ns);
     return true;
@@ -153,19 +283,55 @@ void stream_add_gpu(struct stream *stream, uint64_t index, uint64_t gpu_ns)
             break;
         if (frame->index == index && frame->gpu_pending && gpu_ns != NS_UNKNOWN) {
             frame->gpu_ns = gpu_ns;
-            account(stream, stream->measured, totals_add_gpu);
+            account(stream, stream->measured, false, totals_add_gpu);
         }
     }
     settle(stream, stream->latest.end_ns);
 }
 
+void stream_add_fate(struct stream *stream, uint64_t index, uint64_t shown_ns)
+{
+    const uint64_t age = stream->latest.index - index;
+
+    /* If frames were lost in between, it is not found. */
+    if (age >= stream->ring.end - stream->settled)
+        return;
+
+    struct frame *const frame = frame_at(&stream->ring, stream->ring.end - 1 - age);
+    if (frame->index != index)
+        return;
+    frame->fate = shown_ns != NS_UNKNOWN ? FATE_SHOWN : FATE_DISCARDED;
+    frame->shown_after_ns = shown_ns != NS_UNKNOWN ? (int64_t)(shown_ns - frame->end_ns) : 0;
+    settle(stream, stream->latest.end_ns);
+}
+
+void stream_set_refresh(struct stream *stream, double refresh_ns)
+{
+    const bool plausible =
+        refresh_ns >= (double)(100 * NS_PER_US) && refresh_ns <= (double)NS_PER_S;
+
+    stream->display.refresh_ns = plausible ? refresh_ns : 0;
+    if (stream->display.awaited_ns == 0)
+        return;
+    stream->display.awaited_ns = 0;
+    for (uint64_t position = stream->judged; position < stream->ring.end; position++) {
+        frame_at(&stream->ring, position)->budget.ns = 0;
+        give_budget(stream, frame_at(&stream->ring, position));
+    }
+}
+
 void stream_add_cost(struct stream *stream, const struct cost *cost)
 {
-    const struct model_settings *const settings = stream->settings;
-
     rankings_add(&stream->rankings, cost, stream->latest.end_ns);
-    if (settings->cost_sink != NULL)
-        settings->cost_sink(settings->sink_data, stream, cost);
+    if (!stream_can_be_withdrawn(stream)) {
+        pass_cost(stream, cost);
+        return;
+    }
+    /* Only the pages that get used take memory. */
+    if (stream->held_costs == NULL && stream->settings->cost_sink != NULL)
+        stream->held_costs = malloc(HELD_COSTS_MAX * sizeof *cost);
+    if (stream->held_costs != NULL && stream->held_cost_count < HELD_COSTS_MAX)
+        stream->held_costs[stream->held_cost_count++] = *cost;
 }
 
 void stream_end(struct stream *stream, uint64_t presented)
@@ -176,6 +342,20 @@ void stream_end(struct stream *stream, uint64_t presented)
         stream->lost += presented - known;
     stream->ended = true;
     settle(stream, UINT64_MAX);
+}
+
+void stream_reset(struct stream *stream)
+{
+    stream->run_first = stream->ring.end;
+    stream->latest_drop = (struct frame){0};
+    stream->feedback = (struct feedback){0};
+    totals_clear(&stream->run);
+    for (size_t i = 0; i < stream->settings->window_count; i++) {
+        stream->windows[i].first = stream->windows[i].first_verdict = stream->ring.end;
+        totals_clear(&stream->windows[i].totals);
+    }
+    timeline_forget_drops(&stream->timeline);
+    rankings_clear(&stream->rankings);
 }
 
 void stream_advance(struct stream *stream, uint64_t now_ns)
@@ -193,21 +373,49 @@ static bool is_between_frames(const struct stream *stream, uint64_t now_ns)
            now_ns < latest->end_ns + latest->interval_ns + latest->interval_ns / 2;
 }
 
+static struct figures figures_of(const struct stream *stream, const struct totals *totals)
+{
+    struct figures figures = totals_figures(totals);
+
+    figures.limiter = limiter_find(totals, &figures, stream->budget);
+    return figures;
+}
+
+/* It follows the longest window, or the run if there is none. */
+static void update_hint(struct stream *stream)
+{
+    const struct totals *totals = &stream->run;
+    const struct figures *figures = &stream->all;
+    uint64_t longest_ns = 0;
+
+    for (size_t i = 0; i < stream->settings->window_count; i++) {
+        if (stream->settings->windows_ns[i] > longest_ns) {
+            longest_ns = stream->settings->windows_ns[i];
+            totals = &stream->windows[i].totals;
+            figures = &stream->windows[i].figures;
+        }
+    }
+    limiter_hint(totals, figures, stream->budget, stream->display.variable, stream->hint);
+}
+
 void stream_sample(struct stream *stream, uint64_t now_ns)
 {
     const struct figures before = stream->now;
 
     stream_advance(stream, now_ns);
-    stream->now = totals_figures(&stream->period);
-    if (is_between_frames(stream, now_ns))
+    stream->now = figures_of(stream, &stream->period);
+    if (is_between_frames(stream, now_ns)) {
         for (enum metric metric = 0; metric < METRIC_FRAMES; metric++)
             if (metric != METRIC_GPU_MS || stream->period.sums.gpu_frames == 0)
                 stream->now.value[metric] = before.value[metric];
+        stream->now.limiter = before.limiter;
+    }
     totals_clear(&stream->period);
 
-    stream->all = totals_figures(&stream->run);
+    stream->all = figures_of(stream, &stream->run);
     for (size_t i = 0; i < stream->settings->window_count; i++)
-        stream->windows[i].figures = totals_figures(&stream->windows[i].totals);
+        stream->windows[i].figures = figures_of(stream, &stream->windows[i].totals);
+    update_hint(stream);
     rankings_rank(&stream->rankings, stream->latest.end_ns, stream->settings->windows_ns[0]);
 }
 

@@ -33,35 +33,9 @@ static void add_metric(struct json_object *object, enum metric metric, double va
                            json_new_number(value, metrics[metric].data_decimals));
 }
 
-static struct json_object *add_figures(struct json_object *object, const struct figures *figures)
-{
-    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
-        add_metric(object, metric, figures->value[metric]);
-    return object;
-}
-
 static void add_count(struct json_object *object, const char *name, uint64_t count, bool known)
 {
     json_object_object_add(object, name, known ? json_object_new_uint64(count) : NULL);
-}
-
-struct json_object *json_describe_stream(const struct stream *stream)
-{
-    struct json_object *const object = json_object_new_object();
-    const struct budget budget = stream->judge.budget;
-    const struct wire_stream *const device = &stream->device;
-
-    json_object_object_add(object, "name", json_new_text(stream->name));
-    add_count(object, "pid", stream->pid, true);
-    add_count(object, "surface", stream->surface, true);
-    json_object_object_add(object, "api", device->api[0] ? json_new_text(device->api) : NULL);
-    json_object_object_add(object, "renderer",
-                           device->renderer[0] ? json_new_text(device->renderer) : NULL);
-    json_object_object_add(object, "gpu_timer", json_new_text(stream_timer_name(stream)));
-    json_object_object_add(object, "budget_ms", json_new_number(ns_to_ms(budget_ns(budget)), 6));
-    json_object_object_add(object, "budget_source", json_new_text(budget_source_name(budget)));
-    add_count(object, "lost", stream->lost, true);
-    return object;
 }
 
 static void add_text(struct json_object *object, const char *name, const char *bytes)
@@ -73,6 +47,80 @@ static void add_time(struct json_object *object, const char *name, uint64_t ns)
 {
     json_object_object_add(object, name,
                            ns != NS_UNKNOWN ? json_new_number(ns_to_ms((double)ns), 6) : NULL);
+}
+
+void json_add_blame(struct json_object *object, const struct figures *figures)
+{
+    struct json_object *const causes = json_object_new_object();
+
+    for (enum cause cause = CAUSE_NONE + 1; cause < CAUSE_COUNT; cause++)
+        add_count(causes, cause_name(cause), figures->causes[cause], true);
+    json_object_object_add(object, "causes", causes);
+    add_text(object, "limiter", limiter_name(figures->limiter));
+}
+
+static struct json_object *add_figures(struct json_object *object, const struct figures *figures)
+{
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+        add_metric(object, metric, figures->value[metric]);
+    json_add_blame(object, figures);
+    return object;
+}
+
+struct json_object *json_describe_stream(const struct stream *stream)
+{
+    struct json_object *const object = json_object_new_object();
+    const struct frame_budget budget = stream->budget;
+    const struct wire_stream *const device = &stream->device;
+    const struct display *const display = &stream->display;
+
+    json_object_object_add(object, "name", json_new_text(stream->name));
+    add_count(object, "pid", stream->pid, true);
+    add_count(object, "surface", stream->surface, true);
+    add_text(object, "api", device->api);
+    add_text(object, "renderer", device->renderer);
+    add_text(object, "gpu_timer", stream_timer_name(stream));
+    add_time(object, "budget_ms", budget.ns);
+    add_text(object, "budget_source", budget_source_name(budget.source));
+    add_count(object, "lost", stream->lost, true);
+    json_object_object_add(object, "refresh_hz",
+                           json_new_number((double)NS_PER_S / display->refresh_ns, 3));
+    json_object_object_add(object, "variable_refresh", json_object_new_boolean(display->variable));
+    add_count(object, "swap_interval", budget.swap_interval,
+              budget.swap_interval != SWAP_INTERVAL_UNKNOWN);
+    add_text(object, "present_mode", display->present_mode);
+    add_count(object, "width", display->width, display->width != 0);
+    add_count(object, "height", display->height, display->height != 0);
+    add_text(object, "frame_end",
+             device->frame_end != WIRE_BOUNDARY_AUTO ? boundary_names[device->frame_end] : NULL);
+    return object;
+}
+
+struct json_object *json_new_feedback(const struct feedback *feedback)
+{
+    if (feedback->shown + feedback->discarded == 0)
+        return NULL;
+
+    struct json_object *const object = json_object_new_object();
+    add_count(object, "shown", feedback->shown, true);
+    add_count(object, "late", feedback->late, true);
+    add_count(object, "discarded", feedback->discarded, true);
+    return object;
+}
+
+static struct json_object *new_drop(const struct frame *frame)
+{
+    char text[CAUSE_TEXT_SIZE];
+
+    if (!frame->dropped)
+        return NULL;
+
+    struct json_object *const object = json_object_new_object();
+    add_count(object, "frame", frame->index, true);
+    add_time(object, "interval_ms", frame->interval_ns);
+    add_text(object, "cause", cause_name(frame->cause));
+    add_text(object, "description", cause_describe(frame, text));
+    return object;
 }
 
 struct json_object *json_describe_ranked(const struct ranked *row)
@@ -152,6 +200,9 @@ static struct json_object *new_stream(const struct stream *stream)
     json_object_object_add(object, "now", add_figures(json_object_new_object(), &stream->now));
     json_object_object_add(object, "windows", windows);
     json_object_object_add(object, "all", add_figures(json_object_new_object(), &stream->all));
+    json_object_object_add(object, "last_drop", new_drop(&stream->latest_drop));
+    json_object_object_add(object, "display", json_new_feedback(&stream->feedback));
+    add_text(object, "hint", stream->hint);
     json_object_object_add(object, "draw_timing", new_sampling(&stream->sampling));
     json_add_rankings(object, &stream->rankings, ROWS_LISTED);
     return object;

@@ -12,6 +12,12 @@ void json_write_sample(FILE *out, const struct sample *sample);
 /* A new object that says what a stream is, and how many of its frames were lost. */
 struct json_object *json_describe_stream(const struct stream *stream);
 
+/* Adds `causes` and `limiter`. */
+void json_add_blame(struct json_object *object, const struct figures *figures);
+
+/* A new object with the display's counts, or null if it has told nothing. */
+struct json_object *json_new_feedback(const struct feedback *feedback);
+
 /* A new object for a draw, a shader or a pass. */
 struct json_object *json_describe_ranked(const struct ranked *row);
 

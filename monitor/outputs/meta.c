@@ -14,7 +14,7 @@ struct meta {
     char *path;
     char *draft_path;
     struct json_object *root;
-    struct json_object *streams; /* by surface number */
+    struct json_object *streams; /* by surface number, with gaps */
     bool changed;
 };
 
@@ -49,7 +49,6 @@ static void describe_run(struct meta *meta, const struct model_settings *setting
     json_object_object_add(meta->root, "started", json_new_text(started));
     json_object_object_add(meta->root, "command", words);
     json_object_object_add(meta->root, "settings", new_settings(settings, overhead_percent));
-    json_object_object_add(meta->root, "streams", meta->streams);
 }
 
 struct meta *meta_new(const char *recording_path, const struct model_settings *settings,
@@ -78,6 +77,22 @@ void meta_note_stream(struct meta *meta, const struct stream *stream)
     json_object_array_put_idx(meta->streams, stream->surface, description);
 }
 
+void meta_forget_stream(struct meta *meta, const struct stream *stream)
+{
+    meta->changed = true;
+    json_object_array_put_idx(meta->streams, stream->surface, NULL);
+}
+
+static struct json_object *without_gaps(const struct json_object *array)
+{
+    struct json_object *const rest = json_object_new_array();
+
+    for (size_t i = 0; i < json_object_array_length(array); i++)
+        if (json_object_array_get_idx(array, i) != NULL)
+            json_object_array_add(rest, json_object_get(json_object_array_get_idx(array, i)));
+    return rest;
+}
+
 bool meta_write(struct meta *meta, bool complete)
 {
     const int style =
@@ -86,6 +101,7 @@ bool meta_write(struct meta *meta, bool complete)
     if (!meta->changed && !complete)
         return true;
     meta->changed = false;
+    json_object_object_add(meta->root, "streams", without_gaps(meta->streams));
     json_object_object_add(meta->root, "complete", json_object_new_boolean(complete));
 
     FILE *const draft = fopen(meta->draft_path, "wxe");
@@ -113,6 +129,7 @@ void meta_free(struct meta *meta)
     if (meta == NULL)
         return;
     json_object_put(meta->root);
+    json_object_put(meta->streams);
     free(meta->path);
     free(meta->draft_path);
     free(meta);

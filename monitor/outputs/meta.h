@@ -12,6 +12,8 @@ struct meta *meta_new(const char *recording_path, const struct model_settings *s
 /* Takes note of a stream as it is now. The note outlives the stream. */
 void meta_note_stream(struct meta *meta, const struct stream *stream);
 
+void meta_forget_stream(struct meta *meta, const struct stream *stream);
+
 /* Replaces the file in one step, if anything changed. Returns false with errno set. */
 bool meta_write(struct meta *meta, bool complete);
 

@@ -107,7 +107,7 @@ static void write_counts(FILE *out, const struct sample *sample)
             const struct stream *const stream = sample->streams[i];
             const double values[] = {
                 !stream->ended,
-                budget_ns(stream->judge.budget) / (double)NS_PER_S,
+                (double)stream->budget.ns / (double)NS_PER_S,
                 stream->all.value[METRIC_FRAMES],
                 stream->all.value[METRIC_DROPPED],
                 stream->all.value[METRIC_MISSED],

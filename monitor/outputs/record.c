@@ -4,7 +4,6 @@
 #include "monitor/outputs/row.h"
 
 #include <bsd/libutil.h>
-#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -15,6 +14,9 @@
 
 /* With the period between writes, this stays under a second. */
 #define PROVISIONAL_AFTER_NS (500 * NS_PER_MS)
+
+/* In place of the time. */
+#define CLOSING UINT64_MAX
 
 static const char *open_failure(int error)
 {
@@ -51,7 +53,7 @@ bool record_open(struct record *record, const char *path, bool force, struct met
 
     record->created = !exists;
     if (failure != NULL) {
-        warnx("cannot record to %s: %s", path, failure);
+        notice("cannot record to %s: %s", path, failure);
         meta_free(meta);
     }
     return failure == NULL;
@@ -121,10 +123,20 @@ static void take_cost(void *data, const struct stream *stream, const struct cost
         samples_add(&record->samples, stream, cost);
 }
 
+static void take_withdrawal(void *data, const struct stream *stream)
+{
+    struct record *const record = data;
+
+    meta_forget_stream(record->meta, stream);
+}
+
 static void add_provisional_rows(struct record *record, const struct stream *stream,
                                  uint64_t now_ns)
 {
-    for (uint64_t position = stream->settled; position < stream->judged; position++) {
+    /* Rows that will not be written again must have their causes. */
+    const uint64_t end = now_ns == CLOSING ? stream->blamed : stream->judged;
+
+    for (uint64_t position = stream->settled; position < end; position++) {
         const struct frame *const frame = frame_at(&stream->ring, position);
 
         if (frame->end_ns + PROVISIONAL_AFTER_NS > now_ns)
@@ -135,6 +147,11 @@ static void add_provisional_rows(struct record *record, const struct stream *str
 
 static void write_rows(struct record *record)
 {
+    if (record->length < record->provisional_size &&
+        ftruncate(record->fd, record->settled_size) != 0) {
+        fail(record, record->path);
+        return;
+    }
     for (size_t done = 0; done < record->length;) {
         const ssize_t written = pwrite(record->fd, record->rows + done, record->length - done,
                                        record->settled_size + (off_t)done);
@@ -187,6 +204,7 @@ void record_begin(struct record *record, struct model *model)
     record->model = model;
     model->settings.sink = take_settled;
     model->settings.cost_sink = take_cost;
+    model->settings.withdrawal_sink = take_withdrawal;
     model->settings.sink_data = record;
     samples_begin(&record->samples, record->path);
     if (ftruncate(record->fd, 0) != 0)
@@ -198,7 +216,15 @@ void record_begin(struct record *record, struct model *model)
 
 bool record_close(struct record *record)
 {
-    flush_rows(record, 0);
+    struct model *const model = record->model;
+
+    model->settings.sink = NULL;
+    model->settings.cost_sink = NULL;
+    model->settings.withdrawal_sink = NULL;
+    for (size_t i = 0; i < model->stream_count; i++)
+        for (size_t held = 0; held < model->streams[i]->held_cost_count; held++)
+            take_cost(record, model->streams[i], &model->streams[i]->held_costs[held]);
+    flush_rows(record, CLOSING);
     if (close(record->fd) != 0)
         fail(record, record->path);
     samples_close(&record->samples);

@@ -6,7 +6,43 @@
 /* Raised when a recording changes in a way that a reader has to know of. */
 #define RECORDING_FORMAT 1
 
-#define ROW_SIZE 512
+#define ROW_SIZE 1024
+
+enum column {
+    COLUMN_FRAME,
+    COLUMN_TIME,
+    COLUMN_PID,
+    COLUMN_SURFACE,
+    COLUMN_INTERVAL,
+    COLUMN_FPS,
+    COLUMN_CPU,
+    COLUMN_PRESENT,
+    COLUMN_GPU,
+    COLUMN_DRAWS,
+    COLUMN_BUDGET,
+    COLUMN_DROPPED,
+    COLUMN_MISSED,
+    COLUMN_CAUSE,
+    COLUMN_CAUSE_TIME,
+    COLUMN_BUDGET_SOURCE,
+    COLUMN_SWAP_INTERVAL,
+    COLUMN_DISPLAY,
+    COLUMN_SHOWN,
+    COLUMN_BUSY,
+    COLUMN_STALLS, /* for each kind, its total, its call and that call's time */
+    COLUMN_COUNT = COLUMN_STALLS + 3 * WIRE_STALL_LIMIT,
+};
+
+/* NULL from COLUMN_COUNT on. */
+const char *row_column_name(size_t column);
+
+bool row_column_is_text(size_t column);
+
+/*
+ * Puts a cell that is not empty into a frame, for a column from COLUMN_BUDGET on: `text` if the
+ * column is text, and otherwise `number`, in its unit. Returns false if that is no such value.
+ */
+bool row_set_cell(struct frame *frame, size_t column, const char *text, double number);
 
 /* Both write one line, with no NUL after it, and return its length. */
 size_t row_header(char line[ROW_SIZE]);

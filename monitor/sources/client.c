@@ -7,6 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
+/* How long a stream's first verdicts wait to learn the refresh rate. */
+#define REFRESH_PATIENCE_NS (400 * NS_PER_MS)
+
 static bool refuse(const struct client *client, const char *reason)
 {
     char name[ESCAPED_SIZE];
@@ -42,25 +45,104 @@ static bool open_stream(struct client *client, uint32_t id)
 
     if (stream == NULL)
         return false;
-    client->streams[client->stream_count].id = id;
-    client->streams[client->stream_count++].stream = stream;
+    stream->local = client_is_local(client);
+    client->streams[client->stream_count++] =
+        (struct client_stream){id, stream, SWAP_INTERVAL_UNKNOWN, NULL};
     return true;
 }
 
-static bool add_frame(struct client *client, struct stream *stream, const struct wire_frame *wire)
+/* Frames reach us late, so a change of rate waits for the first frame that came after it. */
+static void follow_window(const struct client_stream *entry, uint64_t frame_ns)
 {
-    const struct frame frame = {
-        .index = wire->index,
-        .end_ns = wire->end_ns + client->clock_offset_ns,
-        .interval_ns = wire->interval_ns,
-        .present_ns = wire->present_ns,
-        .gpu_ns = NS_UNKNOWN,
-        .draws = wire->draws,
-        .gpu_pending = wire->gpu_follows != 0,
-    };
+    struct display *const display = &entry->stream->display;
+    struct randr_answer answer;
 
+    if (entry->window == NULL || !randr_take(entry->window, frame_ns, &answer))
+        return;
+    stream_set_refresh(entry->stream, answer.refresh_ns);
+    display->variable = answer.variable;
+    if (answer.width != 0) {
+        display->width = answer.width;
+        display->height = answer.height;
+    }
+}
+
+static void close_stream(struct client *client, struct client_stream *entry,
+                         const struct wire_end *end)
+{
+    follow_window(entry, UINT64_MAX);
+    randr_release(entry->window);
+    if (end->withdrawn != 0)
+        model_withdraw_stream(client->model, entry->stream, end->frames);
+    else
+        stream_end(entry->stream, end->frames);
+    *entry = client->streams[--client->stream_count];
+}
+
+static void set_display(struct client_stream *entry, const struct wire_display *wire,
+                        uint64_t now_ns)
+{
+    struct stream *const stream = entry->stream;
+    struct display *const display = &stream->display;
+
+    /* Another machine's or container's display number would name the wrong server. */
+    if (entry->window == NULL && wire->x_window != 0 && stream->local)
+        entry->window = randr_watch(wire->x_display, wire->x_window, wire->x_authority);
+    if ((entry->window != NULL || wire->feedback != 0) && stream->ring.end == 0 &&
+        stream->settings->budget.source < BUDGET_DETECTED)
+        display->awaited_ns = now_ns + REFRESH_PATIENCE_NS;
+    if (wire->width != 0) {
+        display->width = wire->width;
+        display->height = wire->height;
+    }
+    display->tells_fates = wire->feedback != 0;
+    memcpy(display->present_mode, wire->present_mode, sizeof display->present_mode);
+    entry->swap_interval = (uint8_t)wire->swap_interval;
+}
+
+static void add_fate(const struct client *client, struct stream *stream,
+                     const struct wire_shown *wire)
+{
+    const bool shown = wire->shown_ns != NS_UNKNOWN;
+
+    /* A display that turns to variable refresh keeps its highest rate. */
+    if (shown) {
+        stream->display.variable = wire->refresh_ns == 0;
+        stream_set_refresh(stream, wire->refresh_ns != 0 ? (double)wire->refresh_ns
+                                                         : stream->display.refresh_ns);
+    }
+    stream_add_fate(stream, wire->index,
+                    shown ? wire->shown_ns + client->clock_offset_ns : NS_UNKNOWN);
+}
+
+static void add_stall(struct client *client, const struct wire_stall *wire)
+{
+    struct frame *const frame = &client->stalled;
+
+    if (frame->index != wire->index || client->stalled_id != wire->header.stream)
+        *frame = (struct frame){.index = wire->index};
+    client->stalled_id = wire->header.stream;
+    frame->stalls[wire->kind] = (struct stall){ns_to_us(wire->total_ns), ns_to_us(wire->call_ns)};
+    frame->calls[wire->kind] = call_number(wire->call, strlen(wire->call));
+}
+
+static bool add_frame(struct client *client, const struct client_stream *entry,
+                      const struct wire_frame *wire)
+{
+    const bool stalled = client->stalled_id == entry->id && client->stalled.index == wire->index;
+    struct frame frame = stalled ? client->stalled : (struct frame){.index = wire->index};
+
+    frame.end_ns = wire->end_ns + client->clock_offset_ns;
+    frame.interval_ns = wire->interval_ns;
+    frame.present_ns = wire->present_ns;
+    frame.gpu_ns = NS_UNKNOWN;
+    frame.budget.swap_interval = entry->swap_interval;
+    frame.busy_us = ns_to_us(wire->busy_ns);
+    frame.draws = wire->draws;
+    frame.gpu_pending = wire->gpu_follows != 0;
+    follow_window(entry, frame.end_ns);
     return (wire->end_ns >= client->hello.now_ns || client->clock_offset_ns == 0) &&
-           model_add_frame(client->model, stream, &frame);
+           model_add_frame(client->model, entry->stream, &frame);
 }
 
 static void add_cost(const struct client *client, struct stream *stream,
@@ -121,13 +203,14 @@ static bool take_record(struct client *client, const union wire_record *record, 
         }
     }
 
-    struct stream *const stream = client->streams[slot].stream;
+    struct client_stream *const entry = &client->streams[slot];
+    struct stream *const stream = entry->stream;
     switch (type) {
     case WIRE_STREAM:
         stream->device = record->stream;
         break;
     case WIRE_FRAME:
-        return add_frame(client, stream, &record->frame) ||
+        return add_frame(client, entry, &record->frame) ||
                refuse(client, "it sent frames out of order");
     case WIRE_GPU:
         stream_add_gpu(stream, record->gpu.index, record->gpu.gpu_ns);
@@ -139,9 +222,17 @@ static bool take_record(struct client *client, const union wire_record *record, 
         stream->sampling = record->sampling;
         stream->rankings.round = record->sampling.round;
         break;
+    case WIRE_STALL:
+        add_stall(client, &record->stall);
+        break;
+    case WIRE_DISPLAY:
+        set_display(entry, &record->display, now_ns);
+        break;
+    case WIRE_SHOWN:
+        add_fate(client, stream, &record->shown);
+        break;
     case WIRE_END:
-        stream_end(stream, record->end.frames);
-        client->streams[slot] = client->streams[--client->stream_count];
+        close_stream(client, entry, &record->end);
         break;
     default:
         break;
@@ -185,8 +276,14 @@ bool client_feed(struct client *client, const uint8_t *bytes, size_t length, uin
     return true;
 }
 
+void client_poll(struct client *client)
+{
+    for (size_t i = 0; i < client->stream_count; i++)
+        follow_window(&client->streams[i], UINT64_MAX);
+}
+
 void client_finish(struct client *client)
 {
     while (client->stream_count > 0)
-        stream_end(client->streams[--client->stream_count].stream, 0);
+        close_stream(client, &client->streams[client->stream_count - 1], &(struct wire_end){0});
 }

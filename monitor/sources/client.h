@@ -2,6 +2,7 @@
 #pragma once
 
 #include "monitor/model/model.h"
+#include "monitor/sources/randr.h"
 
 #include <sys/types.h>
 
@@ -13,16 +14,23 @@ struct client {
     struct wire_hello hello;
     uint64_t clock_offset_ns; /* our clock minus the probe's */
     size_t stream_count;
-    struct {
+    struct client_stream {
         uint32_t id;
         struct stream *stream;
+        uint8_t swap_interval;
+        struct randr_watch *window; /* NULL unless it is on a local X server */
     } streams[STREAMS_MAX];
+    struct frame stalled; /* the stalls that have come ahead of this frame */
+    uint32_t stalled_id;
     size_t partial_length;
     uint8_t partial[sizeof(union wire_record)];
 };
 
 /* Takes the next bytes. Returns false, after a notice, if the client has to be dropped. */
 bool client_feed(struct client *client, const uint8_t *bytes, size_t length, uint64_t now_ns);
+
+/* Takes in what X servers have said since. To be called after the latest bytes. */
+void client_poll(struct client *client);
 
 /* Ends the streams that are still open. */
 void client_finish(struct client *client);

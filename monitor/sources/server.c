@@ -13,7 +13,12 @@
 /* The period between reads adapts, so that each finds about this much from the busiest probe. */
 #define READ_BYTES ((size_t)64 * 1024)
 #define SHORTEST_PERIOD_NS NS_PER_MS
-#define LONGEST_PERIOD_NS (25 * NS_PER_MS)
+
+/* A little over the default time between samples, so that the read before each sample is enough. */
+#define LONGEST_PERIOD_NS (260 * NS_PER_MS)
+
+/* Silence says nothing of the rate at which frames will come. */
+#define SILENT_PERIOD_NS (25 * NS_PER_MS)
 
 /* More than a socket holds, yet little enough that one client can't keep us from the rest. */
 #define TURN_BYTES ((size_t)4 * 1024 * 1024)
@@ -142,11 +147,15 @@ static bool read_connection(const struct connection *connection, uint64_t now_ns
 static void adapt_period(struct server *server, uint64_t now_ns, size_t most_bytes)
 {
     const uint64_t fitting_ns = (now_ns - server->read_ns) * READ_BYTES / (most_bytes + 1);
-    uint64_t period_ns = server->read_period_ns + SHORTEST_PERIOD_NS;
+    uint64_t period_ns = server->read_period_ns + server->read_period_ns / 4 + SHORTEST_PERIOD_NS;
 
     if (period_ns > fitting_ns)
         period_ns = fitting_ns > SHORTEST_PERIOD_NS ? fitting_ns : SHORTEST_PERIOD_NS;
-    server->read_period_ns = min_u64(period_ns, LONGEST_PERIOD_NS);
+    if (most_bytes > 0)
+        server->heard_ns = now_ns;
+    server->read_period_ns =
+        min_u64(period_ns, now_ns - server->heard_ns < LONGEST_PERIOD_NS ? LONGEST_PERIOD_NS
+                                                                         : SILENT_PERIOD_NS);
     server->read_ns = now_ns;
 }
 
@@ -162,7 +171,7 @@ void server_read(struct server *server, uint64_t now_ns)
         server->ever_greeted |= server->connections[i].client->greeted;
         most_bytes = bytes > most_bytes ? bytes : most_bytes;
         if (open)
-            i++;
+            client_poll(server->connections[i++].client);
         else
             hang_up(server, i);
     }

@@ -14,8 +14,13 @@ struct feed {
     struct frame settled[FEED_FRAMES_MAX]; /* what the sink got */
 };
 
-/* Starts with windows of 1 s and 10 s, and a first frame that has no interval. */
+/* Starts with windows of 1 s and 10 s, and a first frame that has no interval. 0 Hz is assumed. */
 struct feed *feed_start(double refresh_hz);
+
+uint64_t feed_ns(double ms);
+
+/* Numbers a frame, and ends it its interval after the last. Its index is returned. */
+uint64_t feed_add(struct feed *feed, struct frame frame);
 
 /* A frame that ends this long after the last. Its index is returned. */
 uint64_t feed_frame(struct feed *feed, double interval_ms, bool gpu_follows);

@@ -1,5 +1,6 @@
 #include "tests/support/results.h"
 
+#include "monitor/outputs/row.h"
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
@@ -7,21 +8,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define COLUMNS (sizeof(struct row) / sizeof(double))
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
-static const char *read_row(const char *text, struct row *row)
+/* Cuts the text into cells, which the row points to. */
+static char *read_row(char *text, struct row *row)
 {
-    double cells[COLUMNS];
+    char *number = (char *)row;
+    char *word = number + offsetof(struct row, cause);
 
-    for (size_t i = 0; i < COLUMNS; i++) {
-        const size_t length = strspn(text, "-.0123456789");
+    for (size_t i = 0; i < COLUMN_COUNT; i++) {
+        const size_t length = strspn(text, row_column_is_text(i) ? LETTERS : "-.0123456789");
 
-        cells[i] = length > 0 ? strtod(text, NULL) : NAN;
-        if (text[length] != (i + 1 < COLUMNS ? ',' : '\n'))
+        if (text[length] != (i + 1 < COLUMN_COUNT ? ',' : '\n'))
             ck_abort_msg("not a whole row at: %.80s", text);
+        text[length] = '\0';
+        if (row_column_is_text(i))
+            word = mempcpy(word, &text, sizeof text);
+        else
+            number =
+                mempcpy(number, &(double){length > 0 ? strtod(text, NULL) : NAN}, sizeof(double));
         text += length + 1;
     }
-    memcpy(row, cells, sizeof *row);
     return text;
 }
 
@@ -35,7 +42,7 @@ static struct recording new_recording(size_t room)
 
 struct recording read_recording(const char *path)
 {
-    const char *text = read_text(path);
+    char *text = strdup(read_text(path));
     struct recording recording = new_recording(count_lines(text));
 
     ck_assert_int_eq(strncmp(text, RECORDING_HEADER, strlen(RECORDING_HEADER)), 0);

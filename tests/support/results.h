@@ -6,12 +6,16 @@
 
 #define RECORDING_HEADER                                                                           \
     "frame,time_s,pid,surface,interval_ms,fps,cpu_ms,present_ms,gpu_ms,draws,budget_ms,dropped,"   \
-    "missed,cause\n"
+    "missed,cause,cause_ms,budget_source,swap_interval,display,shown_ms,busy_ms,compile_ms,"       \
+    "compile_call,compile_call_ms,upload_ms,upload_call,upload_call_ms,sync_ms,sync_call,"         \
+    "sync_call_ms\n"
 
-/* An empty cell is NaN. */
+/* An empty cell is NaN, or "". */
 struct row {
     double frame, time_s, pid, surface, interval_ms, fps, cpu_ms, present_ms, gpu_ms, draws,
-        budget_ms, dropped, missed, cause;
+        budget_ms, dropped, missed, cause_ms, swap_interval, shown_ms, busy_ms, compile_ms,
+        compile_call_ms, upload_ms, upload_call_ms, sync_ms, sync_call_ms;
+    const char *cause, *budget_source, *display, *compile_call, *upload_call, *sync_call;
 };
 
 struct recording {
@@ -19,7 +23,7 @@ struct recording {
     struct row *rows;
 };
 
-/* Fails the test unless the file is the header and whole rows of numbers. */
+/* Fails the test unless the file is the header and whole rows. */
 struct recording read_recording(const char *path);
 
 /* The rows of one stream. */

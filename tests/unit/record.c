@@ -30,18 +30,43 @@ static void flush_after(struct feed *feed, uint64_t ms)
     record_flush(&record, feed->now_ns + ms * NS_PER_MS);
 }
 
+static struct frame full_frame(void)
+{
+    return (struct frame){
+        .index = 12,
+        .end_ns = 3500 * NS_PER_MS,
+        .interval_ns = 40 * NS_PER_MS,
+        .present_ns = 1500,
+        .gpu_ns = 999,
+        .shown_after_ns = -250,
+        .budget = {33333333, BUDGET_DETECTED, 2},
+        .stalls = {{0}, {21000, 19500}, {700, 600}},
+        .busy_us = 30001,
+        .cause_us = 21000,
+        .draws = 7,
+        .missed = 1,
+        .calls = {0, call_number("glTexImage2D", 12), call_number("glFinish", 8)},
+        .cause = CAUSE_UPLOAD,
+        .fate = FATE_LATE,
+        .dropped = true,
+    };
+}
+
 TEST(a_row_has_every_column_in_its_unit)
 {
-    const struct frame frame = {12, 3500 * NS_PER_MS, 40 * NS_PER_MS, 1500, 999, 7, 1, true, false};
-    const struct frame first = {0, NS_PER_S, NS_UNKNOWN, 20, NS_UNKNOWN, 0, 0, false, false};
     const struct stream *const stream = feed_start(60)->stream;
+    const struct frame frame = full_frame();
+    struct frame first = frame_blank();
     char line[ROW_SIZE];
 
     line[row_format(line, stream, &frame, 2 * NS_PER_S)] = '\0';
-    ck_assert_str_eq(
-        line, "12,1.500000,42,0,40.000000,25.000,39.998500,0.001500,0.000999,7,16.666667,1,1,\n");
+    ck_assert_str_eq(line, "12,1.500000,42,0,40.000000,25.000,39.998500,0.001500,0.000999,7,"
+                           "33.333333,1,1,upload,21.000,detected,2,late,-0.000250,30.001,"
+                           ",,,21.000,glTexImage2D,19.500,0.700,glFinish,0.600\n");
+    first.end_ns = NS_PER_S;
+    first.budget.ns = NS_PER_MS;
     line[row_format(line, stream, &first, 2 * NS_PER_S)] = '\0';
-    ck_assert_str_eq(line, "0,-1.000000,42,0,,,,0.000020,,0,16.666667,0,0,\n");
+    ck_assert_str_eq(line, "0,-1.000000,42,0,,,,,,,1.000000,0,0,,,assumed,,,,,,,,,,,,,\n");
 }
 
 TEST(a_frame_that_waits_for_the_gpu_is_written_and_later_completed)

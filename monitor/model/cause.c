@@ -1,0 +1,297 @@
+#include "monitor/model/cause.h"
+
+#include "monitor/model/dropped.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* A frame is a yardstick if it was not dropped, or took at most this share of the dropped one. */
+#define QUICKER 0.8
+
+/* Drivers let this many frames queue up for the GPU. */
+#define QUEUED_FRAMES 3
+
+/* In budgets: less growth than this is noise. */
+#define NOTICEABLE 0.1
+
+/* The first are in the order of enum wire_stall_kind. A wait for the refresh can be in the last
+ * two. */
+enum part {
+    COMPILE,
+    UPLOAD,
+    SYNC,
+    GPU,
+    COMPUTING,
+    ASLEEP,
+    PRESENT,
+    PARTS,
+};
+
+/* The parts add up to the interval. */
+struct split {
+    double ns[PARTS];
+};
+
+static double at_least_zero(double value)
+{
+    return value > 0 ? value : 0;
+}
+
+static double stall_ns(const struct frame *frame, enum wire_stall_kind kind)
+{
+    return (double)frame->stalls[kind].total_us * (double)NS_PER_US;
+}
+
+/* As the thread saw it, and so with nothing for the GPU. */
+static struct split split_thread(const struct frame *frame)
+{
+    struct split split = {
+        {stall_ns(frame, WIRE_STALL_COMPILE), stall_ns(frame, WIRE_STALL_UPLOAD),
+         stall_ns(frame, WIRE_STALL_SYNC), [PRESENT] = (double)frame->present_ns}};
+    const double working_ns = split.ns[COMPILE] + split.ns[UPLOAD];
+    const double own_ns = at_least_zero((double)(frame->interval_ns - frame->present_ns) -
+                                        working_ns - split.ns[SYNC]);
+
+    /* Compiling and uploading are taken to keep the thread busy, and sync calls to let it sleep. */
+    if (frame->busy_us != US_UNKNOWN)
+        split.ns[ASLEEP] = at_least_zero(
+            own_ns - at_least_zero((double)frame->busy_us * (double)NS_PER_US - working_ns));
+    split.ns[COMPUTING] = own_ns - split.ns[ASLEEP];
+    return split;
+}
+
+uint64_t cause_idle_ns(const struct frame *frame)
+{
+    const struct split split = split_thread(frame);
+
+    return (uint64_t)(split.ns[ASLEEP] + split.ns[SYNC]);
+}
+
+/*
+ * The GPU holds a thread up in the present, or in the next call that needs a buffer. A program
+ * that syncs in every frame waits for it there; a sync out of the blue is the program's own doing.
+ */
+static void charge_gpu(struct split *split, double gpu_ns, bool always_syncs)
+{
+    const enum part waits[] = {PRESENT, always_syncs ? SYNC : ASLEEP, ASLEEP};
+
+    for (size_t i = 0; i < sizeof waits / sizeof waits[0]; i++) {
+        const double left_ns = gpu_ns - split->ns[GPU];
+        const double taken_ns = left_ns < split->ns[waits[i]] ? left_ns : split->ns[waits[i]];
+
+        split->ns[waits[i]] -= taken_ns;
+        split->ns[GPU] += taken_ns;
+    }
+}
+
+/* Its own GPU time, or that of a frame still in the queue, less what earlier drops paid for it. */
+static double gpu_load_ns(const struct frame_ring *ring, uint64_t position)
+{
+    const uint64_t first = frame_before(ring, position, QUEUED_FRAMES);
+    double load_ns = 0;
+
+    for (uint64_t at = first; at <= position; at++) {
+        const struct frame *const frame = frame_at(ring, at);
+
+        if (frame->gpu_ns != NS_UNKNOWN && frame->interval_ns != NS_UNKNOWN &&
+            (double)frame->gpu_ns > load_ns)
+            load_ns = (double)frame->gpu_ns;
+        if (frame->dropped && at < position)
+            load_ns = at_least_zero(load_ns - (double)frame->interval_ns);
+    }
+    return load_ns;
+}
+
+/* What the frames before a dropped one were like. */
+struct habit {
+    struct split usual; /* all zeroes if none was quicker */
+    bool always_syncs;
+};
+
+static struct habit find_habit(const struct frame_ring *ring, uint64_t position)
+{
+    const uint64_t first = frame_before(ring, position, DROPPED_NEIGHBOURS);
+    const uint64_t quicker_ns = (uint64_t)(QUICKER * (double)frame_at(ring, position)->interval_ns);
+    struct habit habit = {0};
+    unsigned syncing = 0;
+    unsigned count = 0;
+    unsigned gpu_count = 0;
+    double gpu_ns = 0;
+
+    for (uint64_t at = first; at < position; at++) {
+        const struct frame *const frame = frame_at(ring, at);
+
+        syncing += frame->stalls[WIRE_STALL_SYNC].total_us > 0;
+        if ((frame->dropped && frame->interval_ns > quicker_ns) ||
+            frame->interval_ns == NS_UNKNOWN || frame->present_ns == NS_UNKNOWN)
+            continue;
+
+        const struct split split = split_thread(frame);
+        for (enum part part = 0; part < PARTS; part++)
+            habit.usual.ns[part] += split.ns[part];
+        count++;
+        if (frame->gpu_ns != NS_UNKNOWN) {
+            gpu_ns += (double)frame->gpu_ns;
+            gpu_count++;
+        }
+    }
+    habit.always_syncs = 4 * syncing > 3 * (position - first);
+    for (enum part part = 0; part < PARTS && count > 0; part++)
+        habit.usual.ns[part] /= count;
+    if (gpu_count > 0)
+        charge_gpu(&habit.usual, gpu_ns / gpu_count, habit.always_syncs);
+    return habit;
+}
+
+/* Work that misses a refresh is followed by a wait for the next, which is no cause of its own. */
+static void excuse_vsync(struct split *split, const struct split *usual, const struct frame *frame)
+{
+    const double period_ns = budget_period_ns(frame->budget);
+    const double budget = (double)frame->budget.ns;
+    double work_ns = 0;
+    double usual_ns = 0;
+
+    if (frame->budget.swap_interval == 0 ||
+        !dropped_is_in_step((double)frame->interval_ns, period_ns))
+        return;
+    for (enum part part = 0; part < PARTS; part++) {
+        const bool grew = usual_ns > 0 && work_ns - usual_ns > NOTICEABLE * budget;
+
+        if (part >= ASLEEP && work_ns > (grew ? 0.5 : 1.03) * budget) {
+            for (; part < PARTS; part++)
+                split->ns[part] = at_least_zero(split->ns[part] - period_ns);
+            return;
+        }
+        work_ns += split->ns[part];
+        usual_ns += usual->ns[part];
+    }
+}
+
+/* Returns CAUSE_NONE if nothing grew by more than `least_ns`. */
+static enum cause most_grown(const struct split *split, const struct split *usual, double least_ns)
+{
+    static const enum cause causes[PARTS] = {CAUSE_COMPILE, CAUSE_UPLOAD, CAUSE_SYNC,   CAUSE_GPU,
+                                             CAUSE_CPU,     CAUSE_CPU,    CAUSE_PRESENT};
+    double growth_ns[CAUSE_COUNT] = {[CAUSE_NONE] = least_ns};
+    enum cause most = CAUSE_NONE;
+
+    for (enum part part = 0; part < PARTS; part++) {
+        growth_ns[causes[part]] += at_least_zero(split->ns[part] - usual->ns[part]);
+        if (growth_ns[causes[part]] > growth_ns[most])
+            most = causes[part];
+    }
+    return most;
+}
+
+void cause_find(const struct frame_ring *ring, uint64_t position)
+{
+    struct frame *const frame = frame_at(ring, position);
+
+    if (frame->judged || frame->present_ns == NS_UNKNOWN)
+        return;
+
+    const struct habit habit = find_habit(ring, position);
+    const struct split whole = split_thread(frame);
+    const double gpu_ns = gpu_load_ns(ring, position);
+    struct split split = whole;
+
+    charge_gpu(&split, gpu_ns, habit.always_syncs);
+    excuse_vsync(&split, &habit.usual, frame);
+
+    /* A program on the edge of its budget drops frames that are no different from the rest. */
+    enum cause cause = most_grown(&split, &habit.usual, NOTICEABLE * (double)frame->budget.ns);
+    if (cause == CAUSE_NONE)
+        cause = most_grown(&split, &(struct split){0}, 0);
+
+    const double spent_ns[CAUSE_COUNT] = {
+        [CAUSE_COMPILE] = whole.ns[COMPILE],
+        [CAUSE_UPLOAD] = whole.ns[UPLOAD],
+        [CAUSE_SYNC] = whole.ns[SYNC],
+        [CAUSE_GPU] = gpu_ns,
+        [CAUSE_CPU] = whole.ns[COMPUTING] + whole.ns[ASLEEP],
+        [CAUSE_PRESENT] = whole.ns[PRESENT],
+    };
+    frame->cause = (uint8_t)cause;
+    frame->cause_us = ns_to_us((uint64_t)spent_ns[cause]);
+}
+
+const char *cause_name(enum cause cause)
+{
+    static const char *const names[CAUSE_COUNT] = {"",    "compile", "upload", "sync",
+                                                   "gpu", "cpu",     "present"};
+
+    return names[cause];
+}
+
+static const char *thread_state(const struct frame *frame)
+{
+    if (frame->busy_us == US_UNKNOWN || frame->present_ns == NS_UNKNOWN)
+        return "before the present";
+
+    const struct split split = split_thread(frame);
+    if (split.ns[ASLEEP] > 3 * split.ns[COMPUTING])
+        return "asleep or waiting";
+    return split.ns[COMPUTING] > 3 * split.ns[ASLEEP] ? "computing" : "computing and waiting";
+}
+
+const char *cause_describe(const struct frame *frame, char text[CAUSE_TEXT_SIZE])
+{
+    const enum cause cause = frame->cause;
+    const char *where = "in such calls";
+    const char *call = "";
+    uint32_t us = frame->cause_us;
+
+    if (cause == CAUSE_GPU) {
+        const bool own = frame->gpu_ns != NS_UNKNOWN && 2 * ns_to_us(frame->gpu_ns) >= us;
+
+        where = own ? "of rendering" : "of rendering an earlier frame";
+    } else if (cause == CAUSE_CPU) {
+        where = thread_state(frame);
+    } else if (cause == CAUSE_PRESENT) {
+        where = frame->gpu_ns != NS_UNKNOWN ? "in the call" : "in the call, GPU time unknown";
+    } else if (cause != CAUSE_NONE && frame->calls[cause - CAUSE_COMPILE] != 0) {
+        where = "in ";
+        call = call_name(frame->calls[cause - CAUSE_COMPILE]);
+        us = frame->stalls[cause - CAUSE_COMPILE].call_us;
+    }
+    if (us == 0)
+        snprintf(text, CAUSE_TEXT_SIZE, "%s", cause_name(cause));
+    else
+        snprintf(text, CAUSE_TEXT_SIZE, "%s (%.*f ms %s%s)", cause_name(cause), us < 9950,
+                 us / 1000.0, where, call);
+    return text;
+}
+
+/* More than the probe has stalling calls. The first stays empty. */
+static char call_names[UINT8_MAX + 1][WIRE_NAME_SIZE];
+
+static bool is_c_name(const char *name, size_t length)
+{
+    for (size_t i = 0; i < length; i++) {
+        const bool letter = (name[i] | ' ') >= 'a' && (name[i] | ' ') <= 'z';
+
+        if (!letter && name[i] != '_' && (name[i] < '0' || name[i] > '9'))
+            return false;
+    }
+    return length > 0 && length < WIRE_NAME_SIZE;
+}
+
+uint8_t call_number(const char *name, size_t length)
+{
+    if (!is_c_name(name, length))
+        return 0;
+    for (unsigned number = 1; number <= UINT8_MAX; number++) {
+        char *const known = call_names[number];
+
+        if (known[0] == '\0')
+            memcpy(known, name, length);
+        if (known[length] == '\0' && memcmp(known, name, length) == 0)
+            return (uint8_t)number;
+    }
+    return 0;
+}
+
+const char *call_name(uint8_t number)
+{
+    return call_names[number];
+}
