@@ -16,17 +16,28 @@ static inline uint64_t min_u64(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
+static inline uint64_t max_u64(uint64_t a, uint64_t b)
+{
+    return a > b ? a : b;
+}
+
 static inline uint64_t timespec_to_ns(struct timespec time)
 {
     return (uint64_t)time.tv_sec * NS_PER_S + (uint64_t)time.tv_nsec;
 }
 
+/* 0 if there is no such clock. */
+static inline uint64_t clock_read_ns(clockid_t clock)
+{
+    struct timespec now = {0};
+
+    clock_gettime(clock, &now);
+    return timespec_to_ns(now);
+}
+
 static inline uint64_t clock_now_ns(void)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return timespec_to_ns(now);
+    return clock_read_ns(CLOCK_MONOTONIC);
 }
 
 static inline struct timespec ns_to_timespec(uint64_t ns)

@@ -194,8 +194,12 @@ static bool take_record(struct client *client, const union wire_record *record, 
 
     const size_t slot = stream_slot(client, record->header.stream);
     if (slot == client->stream_count) {
-        /* The later records of a stream that we had no room for are passed over too. */
-        if (type != WIRE_STREAM)
+        /*
+         * Until it has our settings, a probe ends frames as it sees fit. The later records of such
+         * a stream, or of one that we had no room for, are passed over too.
+         */
+        if (type != WIRE_STREAM || (client->frame_end != WIRE_BOUNDARY_AUTO &&
+                                    client->frame_end != record->stream.frame_end))
             return true;
         if (!open_stream(client, record->header.stream)) {
             notice("more than %d windows at once: the rest are not watched", STREAMS_MAX);

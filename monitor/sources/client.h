@@ -6,10 +6,11 @@
 
 #include <sys/types.h>
 
-/* Set `model` and `peer_pid`, and leave the rest zero. */
+/* Set `model`, `peer_pid` and `frame_end`, and leave the rest zero. */
 struct client {
     struct model *model;
-    pid_t peer_pid; /* as the kernel gave it */
+    pid_t peer_pid;               /* as the kernel gave it */
+    enum wire_boundary frame_end; /* as the user set it */
     bool greeted;
     struct wire_hello hello;
     uint64_t clock_offset_ns; /* our clock minus the probe's */

@@ -95,6 +95,7 @@ static bool admit(struct server *server, int fd)
         return false;
     client->model = server->model;
     client->peer_pid = pid;
+    client->frame_end = server->settings.frame_end;
     server->connections[server->connection_count++] = (struct connection){fd, client};
     server->read_period_ns = 0;
     /* If the program has already exited this fails, and what it sent is still there to read. */

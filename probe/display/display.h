@@ -22,7 +22,7 @@ struct native_window {
     uintptr_t window;
 };
 
-/* A surface was made for this window. */
+/* A surface was made for this window. Call it before the others. */
 void display_set_window(struct surface_key key, struct native_window native);
 
 /* The same, unless the surface has a window already. */
@@ -32,6 +32,9 @@ void display_set_size(struct surface_key key, uint32_t width, uint32_t height);
 
 /* Refreshes for each frame: 0 if presents do not wait for the display. */
 void display_set_swap_interval(struct surface_key key, uint32_t interval);
+
+/* For Vulkan. `name` is static text. */
+void display_set_present_mode(struct surface_key key, const char *name);
 
 /* To be called just before the driver's present, so that the compositor can be asked about it. */
 void display_before_present(struct surface_key key, uint64_t now_ns);
