@@ -22,15 +22,20 @@ libipc_a_SOURCES = \
 
 # The probe links libc alone. It is built as a program to do without libtool.
 librendertop_probe_so_SOURCES = \
-	probe/debug.c probe/debug.h probe/exports.map \
-	probe/frames.c probe/frames.h probe/link.c probe/link.h probe/lock.c \
-	probe/lock.h probe/modules.c probe/modules.h probe/sampler.c probe/sampler.h \
-	probe/spans.c probe/spans.h probe/gl/calls.c probe/gl/calls.def probe/gl/context.c \
-	probe/gl/context.h probe/gl/dlsym.c probe/gl/driver.c probe/gl/driver.h probe/gl/egl.c \
-	probe/gl/glx.c probe/gl/hook.c probe/gl/hook.h probe/gl/queries.c probe/gl/queries.h \
-	probe/gl/sharing.c probe/gl/signature.h probe/gl/state.c probe/gl/thread.h \
-	probe/gl/timer.c probe/gl/timer.h probe/gl/winsys.c probe/gl/winsys.h probe/gl/work.c \
-	probe/gl/work.h
+	probe/boundary.c probe/boundary.h probe/call.h probe/debug.c probe/debug.h \
+	probe/exports.map probe/frames.c probe/frames.h probe/identity.c probe/identity.h \
+	probe/link.c probe/link.h probe/lock.c probe/lock.h probe/modules.c probe/modules.h \
+	probe/overhead.c probe/overhead.h probe/plan.c probe/plan.h probe/sampler.c \
+	probe/sampler.h probe/search.c probe/search.h probe/sites.c probe/sites.h probe/spans.c \
+	probe/spans.h probe/stalls.c probe/stalls.h probe/tally.c probe/tally.h probe/texts.c \
+	probe/texts.h probe/gl/calls.c probe/gl/calls.def probe/gl/context.c probe/gl/context.h \
+	probe/gl/dlsym.c probe/gl/driver.c probe/gl/driver.h probe/gl/egl.c probe/gl/ends.c \
+	probe/gl/ends.h probe/gl/glx.c probe/gl/hook.c probe/gl/hook.h probe/gl/names.c \
+	probe/gl/names.h probe/gl/objects.c probe/gl/objects.h probe/gl/programs.c \
+	probe/gl/programs.h probe/gl/queries.c probe/gl/queries.h probe/gl/sharing.c \
+	probe/gl/signature.h probe/gl/state.c probe/gl/thread.h probe/gl/timer.c \
+	probe/gl/timer.h probe/gl/trial.c probe/gl/trial.h probe/gl/winsys.c probe/gl/winsys.h \
+	probe/gl/work.c probe/gl/work.h
 librendertop_probe_so_LDFLAGS = -shared -Wl,-z,nodelete -Wl,-Bsymbolic -Wl,--as-needed \
 	-Wl,--version-script=$(srcdir)/probe/exports.map
 librendertop_probe_so_LDADD = libipc.a -ldl -lpthread

@@ -1,8 +1,10 @@
 #include "probe/frames.h"
 
 #include "ipc/clock.h"
+#include "probe/display/display.h"
 #include "probe/link.h"
 #include "probe/lock.h"
+#include "probe/texts.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -23,6 +25,8 @@ struct surface {
     uint32_t stream;
     uint32_t device_serial;
     bool announced;
+    enum wire_boundary boundary;
+    bool tentative;
     uint64_t frames;
     uint64_t last_end_ns;
     struct span_queue queue;
@@ -45,6 +49,7 @@ static bool same_surface(struct surface_key a, struct surface_key b)
 static void move_work(struct work *to, struct work *from)
 {
     to->draws += from->draws;
+    to->others += from->others;
     to->span_count += from->span_count;
     to->unmeasured |= from->unmeasured;
     span_list_move(&to->spans, &from->spans);
@@ -56,24 +61,48 @@ static bool is_streaming(const struct surface *surface)
     return surface->announced && surface->link_serial == link_serial();
 }
 
-static void end_stream(struct surface *surface)
+static void report_gpu_times(struct surface *surface, uint64_t now_ns)
+{
+    struct span_outcome span;
+
+    while (span_queue_next(&surface->queue, now_ns, &span)) {
+        if (span.part != NO_PART)
+            sampler_take_span(&surface->sampler, &span);
+        if (span.ends_frame) {
+            const struct wire_gpu gpu = {
+                .header = WIRE_HEADER(WIRE_GPU, gpu, surface->stream),
+                .index = span.index,
+                .gpu_ns = sampler_end_frame(&surface->sampler, span.index, span.frame_ns),
+            };
+
+            link_put(&gpu.header);
+        }
+    }
+}
+
+/* The surface's next frame will start another. */
+static void end_stream(struct surface *surface, bool withdrawn)
 {
     if (is_streaming(surface)) {
         const struct wire_end end = {WIRE_HEADER(WIRE_END, end, surface->stream),
-                                     .frames = surface->frames};
+                                     .frames = surface->frames, .withdrawn = withdrawn};
 
-        span_queue_report(&surface->queue, surface->stream, 0);
+        report_gpu_times(surface, 0);
         link_put(&end.header);
     }
     span_list_discard(&surface->queue.waiting);
+    sampler_free(&surface->sampler);
+    surface->link_serial = 0;
+    surface->announced = false;
 }
 
 static void remove_surface(struct surface **place)
 {
     struct surface *const surface = *place;
 
-    end_stream(surface);
+    end_stream(surface, false);
     span_list_discard(&surface->parked.spans);
+    plan_discard(&surface->parked_plan);
     *place = surface->next;
     surface_count--;
     free(surface);
@@ -120,6 +149,7 @@ static void on_thread_exit(void *data)
 
     probe_lock();
     span_list_discard(&lane->work.spans);
+    plan_discard(&lane->plan);
     probe_unlock();
 }
 
@@ -132,16 +162,23 @@ static void arrange_thread_exit(struct lane *lane)
     lane->known = true;
 }
 
+static void park_plan(struct lane *lane)
+{
+    struct surface *const owner = plan_is_active(&lane->plan) ? find_surface(lane->planned) : NULL;
+
+    if (owner != NULL && !plan_is_active(&owner->parked_plan)) {
+        owner->parked_plan = lane->plan;
+        lane->plan = (struct plan){0};
+    }
+    plan_discard(&lane->plan);
+}
+
 /* Hands the thread the plan of `surface`, and the one it held back to that plan's surface. */
 static void take_plan(struct lane *lane, struct surface *surface)
 {
-    if (same_surface(lane->planned, surface->key))
+    if (same_surface(lane->planned, surface->key) && !plan_is_active(&surface->parked_plan))
         return;
-
-    struct surface *const previous = find_surface(lane->planned);
-
-    if (previous != NULL)
-        previous->parked_plan = lane->plan;
+    park_plan(lane);
     lane->plan = surface->parked_plan;
     lane->planned = surface->key;
     surface->parked_plan = (struct plan){0};
@@ -173,11 +210,23 @@ void frames_bind(struct lane *lane, struct surface_key key)
     lane->bound = key;
 
     struct surface *const surface = key.handle != 0 ? use_surface(key) : NULL;
-    if (surface != NULL) {
+    if (surface != NULL)
         move_work(&lane->work, &surface->parked);
-        if (surface->presented)
-            take_plan(lane, surface);
-    }
+
+    struct surface *const planned =
+        surface != NULL && surface->presented ? surface : find_surface(lane->planned);
+    if (planned != NULL)
+        take_plan(lane, planned);
+    probe_unlock();
+}
+
+void frames_release(struct lane *lane)
+{
+    probe_lock();
+    if (lane->bound.handle != 0)
+        park_work(lane);
+    lane->bound = (struct surface_key){0};
+    park_plan(lane);
     probe_unlock();
 }
 
@@ -210,14 +259,14 @@ static struct work gather_work(struct lane *lane, struct surface *surface)
     return frame;
 }
 
-static void start_stream(struct surface *surface)
+static void start_stream(struct surface *surface, const struct frame_end *end)
 {
-    span_list_discard(&surface->queue.waiting);
+    end_stream(surface, false);
     surface->queue = (struct span_queue){0};
-    surface->sampler = (struct sampler){0};
     surface->link_serial = link_serial();
-    surface->stream = ++streams_started;
-    surface->announced = false;
+    surface->stream = surface->sampler.stream = ++streams_started;
+    surface->boundary = end->boundary;
+    surface->tentative = end->tentative;
     surface->frames = 0;
 }
 
@@ -226,78 +275,129 @@ static void announce(struct surface *surface, const struct device *device)
     struct wire_stream description = device->description;
 
     description.header = WIRE_HEADER(WIRE_STREAM, stream, surface->stream);
-    description.frame_end = WIRE_BOUNDARY_SWAP;
+    description.frame_end = (uint16_t)surface->boundary;
+    description.tentative = surface->tentative;
     if (link_put(&description.header)) {
         surface->announced = true;
         surface->device_serial = device->serial;
     }
 }
 
-static void send_frame(struct surface *surface, struct work *work, uint64_t begin_ns,
-                       uint64_t end_ns)
+/* Returns whether the frame's spans are now in the queue. */
+static bool send_frame(struct surface *surface, struct work *work, struct stalls *stalls,
+                       const struct frame_end *end)
 {
     /* Two threads that present one surface at once can get here out of order. */
     const uint64_t previous_ns = surface->frames > 0 ? surface->last_end_ns : 0;
-    const uint64_t from_ns = begin_ns > previous_ns ? begin_ns : previous_ns;
-    const uint64_t to_ns = end_ns > from_ns ? end_ns : from_ns;
+    const uint64_t from_ns = max_u64(end->begin_ns, previous_ns);
+    const uint64_t to_ns = max_u64(end->end_ns, from_ns);
     const struct wire_frame frame = {
         .header = WIRE_HEADER(WIRE_FRAME, frame, surface->stream),
         .index = surface->frames,
         .end_ns = to_ns,
         .interval_ns = surface->frames > 0 ? to_ns - previous_ns : NS_UNKNOWN,
         .present_ns = to_ns - from_ns,
-        .busy_ns = NS_UNKNOWN,
+        .busy_ns =
+            stalls->busy_ns != 0 ? min_u64(stalls->busy_ns, from_ns - previous_ns) : NS_UNKNOWN,
         .draws = work->draws,
         .gpu_follows = work->spans.first != NULL && !work->unmeasured,
     };
 
     surface->frames++;
     surface->last_end_ns = to_ns;
-    if (!surface->announced)
-        return;
-    if (link_put(&frame.header) && frame.gpu_follows)
-        span_queue_add(&surface->queue, &work->spans, frame.index, to_ns);
-    span_queue_report(&surface->queue, surface->stream, to_ns);
+    stalls_send(stalls, &frame);
+    if (surface->announced)
+        display_report(surface->key, surface->stream, frame.index);
+    if (!surface->announced || !link_put(&frame.header) || !frame.gpu_follows)
+        return false;
+    span_queue_add(&surface->queue, &work->spans, frame.index, to_ns);
+    return true;
+}
+
+static enum wire_method method_for(const struct device *device)
+{
+    const struct wire_settings *const settings = link_settings();
+
+    if (settings->overhead_ppm == 0 || device->serial == 0)
+        return settings->method == WIRE_METHOD_OFF ? WIRE_METHOD_OFF : WIRE_METHOD_AUTO;
+    if (device->description.timer == WIRE_TIMER_NONE ||
+        (device->defers && settings->method == WIRE_METHOD_INLINE))
+        return WIRE_METHOD_UNSUPPORTED;
+    return device->defers || settings->method == WIRE_METHOD_ISOLATED ? WIRE_METHOD_ISOLATED
+                                                                      : WIRE_METHOD_INLINE;
 }
 
 static void stream_frame(struct lane *lane, struct surface *surface, const struct device *device,
-                         struct work *work, uint64_t begin_ns, uint64_t end_ns)
+                         struct work *work, const struct frame_end *end)
 {
-    if (surface->link_serial != link_serial())
-        start_stream(surface);
+    if (surface->link_serial != link_serial() || surface->boundary != end->boundary)
+        start_stream(surface, end);
     if (!surface->announced || (device->serial != surface->device_serial && device->serial != 0))
         announce(surface, device);
 
-    const uint64_t previous_ns = surface->frames > 0 ? surface->last_end_ns : end_ns;
+    const uint64_t previous_ns = surface->frames > 0 ? surface->last_end_ns : end->end_ns;
+    const bool measured = send_frame(surface, work, &lane->stalls, end);
+    const struct sampled_frame frame = {
+        .index = surface->frames - 1,
+        .end_ns = surface->last_end_ns,
+        .interval_ns = surface->last_end_ns - previous_ns,
+        .measured = measured,
+        .method = method_for(device),
+        .ready = !device->unready,
+        .cut_guess_ns = device->cut_guess_ns,
+    };
 
-    send_frame(surface, work, begin_ns, end_ns);
     take_plan(lane, surface);
-    sampler_next_frame(&surface->sampler, &lane->plan, surface->last_end_ns - previous_ns,
-                       link_overhead_ppm());
+    sampler_next_frame(&surface->sampler, &lane->plan, &frame);
+    report_gpu_times(surface, frame.end_ns);
+    texts_send_more();
     if (exiting)
         link_send();
     else
-        link_send_when_due(end_ns);
+        link_send_when_due(end->end_ns);
 }
 
-void frames_present(struct lane *lane, struct surface_key key, const struct device *device,
-                    uint64_t begin_ns, uint64_t end_ns)
+void frames_end(struct lane *lane, const struct device *device, const struct frame_end *end)
 {
+    lane->presents++;
+
     /* With no monitor, the usual frame needs only forgetting, and that needs no lock. */
-    if (link_serial() == 0 && lane->work.spans.first == NULL && same_surface(lane->bound, key) &&
-        !offscreen_work_parked) {
+    if (link_serial() == 0 && lane->work.spans.first == NULL &&
+        same_surface(lane->bound, end->surface) && !offscreen_work_parked) {
         lane->work = (struct work){0};
         return;
     }
     probe_lock();
 
-    struct surface *const surface = use_surface(key);
+    struct surface *const surface = use_surface(end->surface);
     if (surface != NULL) {
         struct work work = gather_work(lane, surface);
 
         if (link_serial() != 0)
-            stream_frame(lane, surface, device, &work, begin_ns, end_ns);
+            stream_frame(lane, surface, device, &work, end);
         span_list_discard(&work.spans);
+    }
+    probe_unlock();
+}
+
+void frames_report(struct surface_key key)
+{
+    probe_lock();
+
+    struct surface *const surface = find_surface(key);
+    if (surface != NULL && is_streaming(surface))
+        report_gpu_times(surface, 0);
+    probe_unlock();
+}
+
+void frames_withdraw(void)
+{
+    probe_lock();
+    for (struct surface *surface = surfaces; surface != NULL; surface = surface->next) {
+        if (surface->tentative) {
+            end_stream(surface, true);
+            surface->tentative = surface->presented = false;
+        }
     }
     probe_unlock();
 }
@@ -313,19 +413,21 @@ void frames_destroy(struct surface_key key)
         else
             place = &(*place)->next;
     }
+    display_forget(key);
     link_send();
     probe_unlock();
 }
 
-/* Sends the last batch. Frames from later exit handlers start new streams, and are not batched. */
-__attribute__((destructor)) static void on_exit_of_process(void)
+/*
+ * Sends the last batch, after the probe's other destructors. Frames from later exit handlers start
+ * new streams, and are not batched.
+ */
+__attribute__((destructor(101))) static void on_exit_of_process(void)
 {
     if (!link_is_own() || !probe_lock_briefly())
         return;
-    for (struct surface *surface = surfaces; surface != NULL; surface = surface->next) {
-        end_stream(surface);
-        surface->link_serial = 0;
-    }
+    for (struct surface *surface = surfaces; surface != NULL; surface = surface->next)
+        end_stream(surface, false);
     exiting = true;
     link_send();
     probe_unlock();

@@ -34,6 +34,7 @@
 static _Atomic uint32_t current_serial;
 static _Atomic uint64_t next_attempt_ns;
 static _Atomic pid_t owner;
+static _Atomic uint32_t frame_end = WIRE_BOUNDARY_LIMIT;
 
 static struct {
     int fd;
@@ -41,7 +42,7 @@ static struct {
     ino_t inode;
     uint32_t connections;
     bool settled;
-    uint32_t overhead_ppm;
+    struct wire_settings settings;
     uint64_t next_send_ns;
     size_t unsent_bytes; /* queued since the last attempt to send */
     struct outbox outbox;
@@ -63,7 +64,8 @@ static void disconnect(void)
     current_serial = 0;
     next_attempt_ns = 0;
     state.settled = false;
-    state.overhead_ppm = 0;
+    state.settings = (struct wire_settings){0};
+    frame_end = WIRE_BOUNDARY_LIMIT;
     outbox_clear(&state.outbox);
 }
 
@@ -156,9 +158,19 @@ uint32_t link_serial(void)
     return current_serial;
 }
 
-uint32_t link_overhead_ppm(void)
+const struct wire_settings *link_settings(void)
 {
-    return state.overhead_ppm;
+    return &state.settings;
+}
+
+enum wire_boundary link_frame_end(void)
+{
+    return frame_end;
+}
+
+size_t link_backlog(void)
+{
+    return state.outbox.length;
 }
 
 bool link_put(const struct wire_header *record)
@@ -178,7 +190,8 @@ static void read_settings(void)
         return;
     state.settled = recv(state.fd, bytes, sizeof bytes, MSG_DONTWAIT) == (ssize_t)sizeof bytes;
     if (wire_decode(bytes, sizeof bytes, &record) == WIRE_OK && record.header.type == WIRE_SETTINGS)
-        state.overhead_ppm = record.settings.overhead_ppm;
+        state.settings = record.settings;
+    frame_end = state.settings.frame_end;
 }
 
 static void exchange(void)

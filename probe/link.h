@@ -17,8 +17,14 @@ bool link_attach(uint64_t now_ns);
 /* A number that is new for each connection, or 0 while there is none. Needs no lock. */
 uint32_t link_serial(void);
 
-/* The share of frame time that the monitor allows draw timing; 0 until it has said. */
-uint32_t link_overhead_ppm(void);
+/* What the monitor asks for; all zeroes until it has said. */
+const struct wire_settings *link_settings(void);
+
+/* What is to end a frame, or WIRE_BOUNDARY_LIMIT until the monitor has said. Needs no lock. */
+enum wire_boundary link_frame_end(void);
+
+/* Bytes that are queued and not yet sent. */
+size_t link_backlog(void);
 
 /* Queues a record. Returns false, and loses it, if the monitor is too far behind. */
 bool link_put(const struct wire_header *record);

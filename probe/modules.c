@@ -1,6 +1,5 @@
 #include "probe/modules.h"
 
-#include <link.h>
 #include <string.h>
 
 #define PROBE_ADDRESS ((uintptr_t)&modules_probe_rank)
@@ -20,6 +19,7 @@ struct search {
     bool anchored;       /* the anchor's module was reached */
     bool probe_precedes; /* a module before it has the probe's name */
     uintptr_t found;
+    struct dl_phdr_info holder; /* of the anchor */
 };
 
 static bool module_holds(const struct dl_phdr_info *module, uintptr_t address)
@@ -116,6 +116,10 @@ static int visit(struct dl_phdr_info *module, size_t size, void *data)
             search->probe_precedes |= strcmp(basename(module->dlpi_name), PROBE_FILE) == 0;
             return 0;
         }
+        search->holder = (struct dl_phdr_info){.dlpi_addr = module->dlpi_addr,
+                                               .dlpi_name = module->dlpi_name,
+                                               .dlpi_phdr = module->dlpi_phdr,
+                                               .dlpi_phnum = module->dlpi_phnum};
         if (search->name == NULL)
             return 1;
         if (search->skip_anchor)
@@ -146,6 +150,14 @@ int modules_rank(uintptr_t address)
     const struct search search = run((struct search){.anchor = address});
 
     return search.anchored ? search.rank : -1;
+}
+
+bool modules_holding(uintptr_t address, struct dl_phdr_info *module)
+{
+    const struct search search = run((struct search){.anchor = address});
+
+    *module = search.holder;
+    return search.anchored;
 }
 
 int modules_probe_rank(void)

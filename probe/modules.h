@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <link.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,6 +16,9 @@ uintptr_t modules_find_from(uintptr_t address, const char *name);
 
 /* The place in load order of the module that holds `address`, or -1 if none does. */
 int modules_rank(uintptr_t address);
+
+/* Finds that module. What `module` points to lasts while it is loaded. */
+bool modules_holding(uintptr_t address, struct dl_phdr_info *module);
 
 int modules_probe_rank(void);
 

@@ -1,51 +1,44 @@
 /*
- * Chooses the calls to time. Timing all of them would cause the drops that we report, so one frame
- * in every few has a short run of consecutive calls timed, as long a run as the overhead allowance
- * has paid for. Each run starts where the last one stopped.
+ * Ranks a stream's calls, shaders and passes within the overhead allowance. Timing every call would
+ * cause the drops that we report. So one frame in every few gets a plan with as many parts as the
+ * allowance has paid for, and search.h decides which. Callers hold the probe lock.
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "probe/overhead.h"
+#include "probe/plan.h"
+#include "probe/spans.h"
 
-/* What to time in one frame, and what came of it. */
-struct plan {
-    uint32_t first; /* position among the frame's calls */
-    uint32_t count;
-    uint32_t round;
-    uint32_t serial; /* differs from plan to plan */
-    uint32_t seen;   /* calls so far */
-    uint64_t cost_ns;
-};
-
-/* One for each stream. All zeroes is the starting state. */
+/* One for each stream. Set `stream`, and leave the rest zero. */
 struct sampler {
-    int64_t spent_ns; /* beyond the allowance; negative while there is credit */
-    uint64_t call_cost_ns;
-    uint32_t cursor;
-    uint32_t round;
-    uint32_t frames_since_run;
+    uint32_t stream;
+    enum wire_method method; /* as the monitor last heard */
+    struct overhead overhead;
+    struct findings *findings;
 };
 
-/* Tells apart calls that look alike, by counting them within a frame. */
-struct lookalikes {
-    uint32_t plan_serial;
-    uint16_t counts[4096];
+/* A frame that has just been presented. */
+struct sampled_frame {
+    uint64_t index;
+    uint64_t end_ns;
+    uint64_t interval_ns; /* 0 for the first */
+    bool measured;        /* its spans are in the queue */
+    enum wire_method method;
+    bool ready;            /* the driver can be given a plan */
+    uint64_t cut_guess_ns; /* see struct device */
 };
 
-/* Settles the account for the frame that ended, and plans the next one. Needs the probe lock. */
-void sampler_next_frame(struct sampler *sampler, struct plan *plan, uint64_t interval_ns,
-                        uint32_t overhead_ppm);
+/* Takes back the frame's plan, if it had one, and may give the next frame one. */
+void sampler_next_frame(struct sampler *sampler, struct plan *plan,
+                        const struct sampled_frame *frame);
 
-/* Whether the plan still has to be shown the frame's calls. */
-static inline bool plan_is_active(const struct plan *plan)
-{
-    return plan->seen < plan->first + plan->count;
-}
+/* The outcome of a span that was opened with a part. */
+void sampler_take_span(struct sampler *sampler, const struct span_outcome *span);
 
 /*
- * Shows an active plan the next call, as a hash of what is known about it. Returns true if the
- * call is to be timed, with a key that unlike calls coming and going around it do not change.
+ * All of a frame's spans are in, and cover `gpu_ns`. Sends what its parts cost, and returns the GPU
+ * time without what timing them added.
  */
-bool plan_takes(struct plan *plan, struct lookalikes *lookalikes, uint64_t signature,
-                uint64_t *key);
+uint64_t sampler_end_frame(struct sampler *sampler, uint64_t index, uint64_t gpu_ns);
+
+void sampler_free(struct sampler *sampler);

@@ -1,7 +1,6 @@
 #include "probe/spans.h"
 
 #include "ipc/clock.h"
-#include "probe/link.h"
 
 #include <stdlib.h>
 
@@ -10,12 +9,11 @@ struct span {
     struct span *next;
     bool resolved;
     bool listed;
-    bool is_draw;
     bool ends_frame;
+    uint32_t part;
     uint64_t index;
     uint64_t presented_ns;
     struct span_result result;
-    struct wire_cost draw;
 };
 
 static struct span *spares;
@@ -28,7 +26,7 @@ static void recycle_if_unused(struct span *span)
     }
 }
 
-struct span *span_open(struct span_list *frame, const struct wire_cost *draw)
+struct span *span_open(struct span_list *frame, uint32_t part)
 {
     struct span *const span = spares != NULL ? spares : calloc(1, sizeof *span);
 
@@ -39,9 +37,7 @@ struct span *span_open(struct span_list *frame, const struct wire_cost *draw)
     span->resolved = false;
     span->listed = true;
     span->ends_frame = false;
-    span->is_draw = draw != NULL;
-    if (draw != NULL)
-        span->draw = *draw;
+    span->part = part;
     span_list_move(frame, &(struct span_list){span, span});
     return span;
 }
@@ -103,44 +99,32 @@ static uint64_t own_time_ns(struct span_queue *queue, const struct span_result *
     return min_u64(since_busy_ns, result->length_ns);
 }
 
-/* What ran beside earlier work adds nothing to the frame, but is part of the draw's cost. */
-static uint64_t draw_time_ns(const struct span_result *result, uint64_t own_ns)
+bool span_queue_next(struct span_queue *queue, uint64_t now_ns, struct span_outcome *outcome)
 {
-    return min_u64(own_ns + result->inside_ns, result->length_ns);
-}
+    const struct span *const span = queue->waiting.first;
 
-static void report_frame(struct span_queue *queue, uint32_t stream, uint64_t index)
-{
-    /* Work takes time: a driver that says 0 has measured nothing. */
-    const struct wire_gpu gpu = {
-        .header = WIRE_HEADER(WIRE_GPU, gpu, stream),
-        .index = index,
-        .gpu_ns = queue->frame_ns != 0 ? queue->frame_ns : NS_UNKNOWN,
+    if (span == NULL || (!span->resolved && now_ns <= span->presented_ns + SPAN_PATIENCE_NS))
+        return false;
+
+    const struct span_result *const result = &span->result;
+    const uint64_t own_ns = span->resolved ? own_time_ns(queue, result) : NS_UNKNOWN;
+
+    if (queue->frame_ns != NS_UNKNOWN && !(span->resolved && result->nested))
+        queue->frame_ns = own_ns != NS_UNKNOWN ? queue->frame_ns + own_ns : NS_UNKNOWN;
+    *outcome = (struct span_outcome){
+        .part = span->part,
+        /* What ran beside earlier work adds nothing to the frame, but is part of the calls' cost.
+         */
+        .own_ns = own_ns != NS_UNKNOWN ? min_u64(own_ns + result->inside_ns, result->length_ns)
+                                       : NS_UNKNOWN,
+        .inside_ns = result->inside_ns,
+        .ends_frame = span->ends_frame,
+        .index = span->index,
+        /* Work takes time: a driver that says 0 has measured nothing. */
+        .frame_ns = queue->frame_ns != 0 ? queue->frame_ns : NS_UNKNOWN,
     };
-
-    link_put(&gpu.header);
-    queue->frame_ns = 0;
-}
-
-void span_queue_report(struct span_queue *queue, uint32_t stream, uint64_t now_ns)
-{
-    struct span *span;
-
-    while ((span = queue->waiting.first) != NULL &&
-           (span->resolved || now_ns > span->presented_ns + SPAN_PATIENCE_NS)) {
-        const uint64_t own_ns = span->resolved ? own_time_ns(queue, &span->result) : NS_UNKNOWN;
-
-        if (own_ns == NS_UNKNOWN)
-            queue->frame_ns = NS_UNKNOWN;
-        else if (queue->frame_ns != NS_UNKNOWN)
-            queue->frame_ns += own_ns;
-        if (span->is_draw && own_ns != NS_UNKNOWN && own_ns != 0) {
-            span->draw.header = WIRE_HEADER(WIRE_COST, cost, stream);
-            span->draw.gpu_ns = draw_time_ns(&span->result, own_ns);
-            link_put(&span->draw.header);
-        }
-        if (span->ends_frame)
-            report_frame(queue, stream, span->index);
-        drop_first(&queue->waiting);
-    }
+    if (span->ends_frame)
+        queue->frame_ns = 0;
+    drop_first(&queue->waiting);
+    return true;
 }

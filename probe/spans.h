@@ -19,6 +19,17 @@ struct span_result {
     uint64_t inside_ns; /* the part of that done inside the program's calls, beside earlier work */
     uint64_t end_ticks; /* on the GPU's clock, which counts nanoseconds */
     uint64_t tick_mask; /* the bits which that clock has, or 0 if the end is not known */
+    bool nested;        /* it lies inside another span, and adds nothing to the frame */
+};
+
+/* A span whose turn has come. */
+struct span_outcome {
+    uint32_t part;
+    uint64_t own_ns; /* what its calls cost, or NS_UNKNOWN */
+    uint64_t inside_ns;
+    bool ends_frame;
+    uint64_t index;    /* of that frame */
+    uint64_t frame_ns; /* its GPU time, or NS_UNKNOWN */
 };
 
 struct span;
@@ -36,10 +47,10 @@ struct span_queue {
 };
 
 /*
- * Adds a span to a frame's list, with the description of a draw if it holds just that one.
+ * Adds a span to a frame's list, with the part of the frame's plan that its calls are in.
  * The caller must resolve it exactly once. Returns NULL if memory ran out.
  */
-struct span *span_open(struct span_list *frame, const struct wire_cost *draw);
+struct span *span_open(struct span_list *frame, uint32_t part);
 
 void span_resolve(struct span *span, struct span_result result);
 
@@ -52,5 +63,5 @@ void span_list_discard(struct span_list *list);
 void span_queue_add(struct span_queue *queue, struct span_list *frame, uint64_t index,
                     uint64_t now_ns);
 
-/* Sends the GPU times of the frames, and their timed draws, whose results are in. */
-void span_queue_report(struct span_queue *queue, uint32_t stream, uint64_t now_ns);
+/* Takes out the oldest span, if its result is in or has been waited for long enough. */
+bool span_queue_next(struct span_queue *queue, uint64_t now_ns, struct span_outcome *outcome);

@@ -32,7 +32,7 @@ check_PROGRAMS = $(TESTS) \
 	tests/bin/presenter-epoxy tests/bin/presenter-libgl tests/bin/presenter-libgles \
 	tests/bin/presenter-libopengl tests/bin/presenter-lookup
 
-tests_bin_libfake_so_SOURCES = tests/fake/driver.c tests/fake/fake.h
+tests_bin_libfake_so_SOURCES = tests/fake/driver.c tests/fake/fake.h tests/fake/objects.c
 tests_bin_libfake_so_LDFLAGS = -shared -Wl,-soname,libfake.so -Wl,-Bsymbolic-functions
 tests_bin_libfake_so_LDADD =
 tests_bin_player_SOURCES = tests/fake/player.c

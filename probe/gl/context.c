@@ -6,29 +6,70 @@
 #include <stdlib.h>
 
 static struct gl_context *contexts;
+static uint32_t contexts_made;
 
 static void destroy(struct gl_context *context)
 {
     gl_timer_abandon(&context->timer);
+    probe_lock();
+
+    const struct gl_context *sharer = contexts;
+    while (sharer != NULL && sharer->share_group != context->share_group)
+        sharer = sharer->next;
+    if (sharer == NULL)
+        objects_remove_owned(context->share_group);
+    objects_remove_owned(context->serial);
+    probe_unlock();
     free(context);
+}
+
+static struct gl_context *find(const void *display, const void *handle)
+{
+    struct gl_context *context = contexts;
+
+    while (context != NULL && (context->handle != handle || context->display != display))
+        context = context->next;
+    return context;
+}
+
+static struct gl_context *add(const void *display, const void *handle, uintptr_t library)
+{
+    struct gl_context *const context = calloc(1, sizeof *context);
+
+    if (context != NULL) {
+        context->display = display;
+        context->handle = handle;
+        context->library = library;
+        context->serial = ++contexts_made;
+        context->share_group = ++contexts_made;
+        context->next = contexts;
+        contexts = context;
+    }
+    return context;
+}
+
+void gl_context_create(const void *display, const void *handle, const void *shared,
+                       uintptr_t library)
+{
+    gl_context_forget(display, handle);
+    probe_lock();
+
+    const struct gl_context *const sharer = find(display, shared);
+    struct gl_context *const context = add(display, handle, library);
+    if (context != NULL && sharer != NULL)
+        context->share_group = sharer->share_group;
+    probe_unlock();
 }
 
 struct gl_context *gl_context_acquire(const void *display, const void *handle, uintptr_t library)
 {
     probe_lock();
 
-    struct gl_context *context = contexts;
-    while (context != NULL && (context->handle != handle || context->display != display))
-        context = context->next;
-    if (context == NULL && (context = calloc(1, sizeof *context)) != NULL) {
-        context->display = display;
-        context->handle = handle;
+    struct gl_context *context = find(display, handle);
+    if (context == NULL)
+        context = add(display, handle, library);
+    if (context != NULL && context->users++ == 0)
         context->library = library;
-        context->next = contexts;
-        contexts = context;
-    }
-    if (context != NULL)
-        context->users++;
     probe_unlock();
     return context;
 }

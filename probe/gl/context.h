@@ -1,9 +1,29 @@
 /* What the probe knows of each GL context. State is shadowed here because asking GL can stall. */
 #pragma once
 
+#include "probe/gl/objects.h"
 #include "probe/gl/timer.h"
 
 #define GROUP_DEPTH_MAX 16
+#define FUNCTIONS_KNOWN 13
+
+struct label {
+    uint64_t hash; /* 0 for none, or if it has yet to be worked out */
+    char text[WIRE_NAME_SIZE];
+};
+
+/* What names.c last looked up, and for which objects. */
+struct bound_names {
+    uint32_t changes;
+    GLuint program;
+    GLuint pipeline;
+    GLuint vertex_array;
+    GLuint framebuffer;
+    uint64_t shader;
+    struct label program_label;
+    struct label mesh_label;
+    struct label target_label;
+};
 
 struct gl_context {
     struct gl_context *next;
@@ -12,26 +32,43 @@ struct gl_context {
     unsigned users;         /* two, for a moment, while it passes from thread to thread */
     _Atomic bool destroyed; /* while current; it lives until it is released */
     uintptr_t library;      /* an address in the one that made it current */
+    uint32_t serial;        /* these two own its objects */
+    uint32_t share_group;
 
     struct gl_driver driver;
     struct gl_timer timer; /* its driver is set once we know that there are timers */
-    struct lookalikes lookalikes;
 
     GLuint program;
+    GLuint pipeline;
+    GLuint vertex_array;
     GLuint framebuffer;
+    bool program_undrawn;
     GLenum list_mode; /* of the display list being compiled, or 0 */
     bool in_begin;    /* between glBegin and glEnd, compiled or not */
     bool own_elapsed; /* the program has a TIME_ELAPSED query active */
     bool untimeable;  /* the program does something that makes any injected query unsafe */
-    unsigned group_depth;
-    char groups[GROUP_DEPTH_MAX][WIRE_NAME_SIZE];
+    uint64_t cleared; /* a bit for each render target, since the last frame that a clear ended */
 
     /* The open span, and the call in progress. */
     GLuint span_framebuffer;
     bool attachments_changed;
-    bool timing_draw;
+    uint32_t part;
+    bool cut;         /* the last span was ended only for the plan */
+    bool timing_call; /* the call is a part by itself */
+    const char *compiling_call;
     uint64_t call_start_ns;
+    uint64_t ending_ns; /* when a call that may end the frame began */
+
+    bool has_labels; /* on objects that are its alone */
+    unsigned group_depth;
+    struct label groups[GROUP_DEPTH_MAX];
+    struct bound_names names;
+    struct name functions[FUNCTIONS_KNOWN];
 };
+
+/* A context was created, perhaps under a handle that has been used before. `shared` may be NULL. */
+void gl_context_create(const void *display, const void *handle, const void *shared,
+                       uintptr_t library);
 
 /* Finds the context that was just made current, or starts to track it. NULL if memory ran out. */
 struct gl_context *gl_context_acquire(const void *display, const void *handle, uintptr_t library);

@@ -8,14 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* By the start of GL_RENDERER. Zink over any of these orders its timestamps, and is not listed. */
+/* By the start of GL_RENDERER. Any other driver goes on trial. */
 static const struct {
     const char *prefix;
     enum gl_pipeline pipeline;
-} deferring_renderers[] = {
+} known_renderers[] = {
     {"llvmpipe", PIPELINE_SOFTWARE}, {"softpipe", PIPELINE_SOFTWARE}, {"Mali", PIPELINE_TILED},
     {"Adreno", PIPELINE_TILED},      {"FD", PIPELINE_TILED},          {"Apple", PIPELINE_TILED},
-    {"PowerVR", PIPELINE_TILED},     {"V3D", PIPELINE_TILED},
+    {"PowerVR", PIPELINE_TILED},     {"V3D", PIPELINE_TILED},         {"zink", PIPELINE_IMMEDIATE},
 };
 
 struct examination {
@@ -132,25 +132,48 @@ static void find_timers(struct gl_driver *driver, const struct examination *exam
         return;
 
     /* Timing from submission needs the GPU's clock as of now, which GLES 2 drivers may not give. */
-    const bool has_clock =
+    driver->has_clock =
         (exam->version >= (exam->es ? 30 : 32) || has_extension(exam, "GL_ARB_sync")) &&
         LOAD(exam, get_integer_64, "glGetInteger64v", "");
     const GLint bits = counter_bits(exam->gl, GL_TIMESTAMP);
-    if (bits > 0 && (has_clock || driver->pipeline == PIPELINE_IMMEDIATE))
+    if (bits > 0 && (driver->has_clock || driver->pipeline == PIPELINE_IMMEDIATE))
         driver->tick_mask = bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
 }
 
-static enum gl_pipeline pipeline_of(const char *renderer)
+static void recognize(struct gl_driver *driver, const char *renderer)
 {
-    for (size_t i = 0; i < sizeof deferring_renderers / sizeof deferring_renderers[0]; i++)
-        if (starts_with(renderer, deferring_renderers[i].prefix))
-            return deferring_renderers[i].pipeline;
-    return PIPELINE_IMMEDIATE;
+    for (size_t i = 0; i < sizeof known_renderers / sizeof known_renderers[0]; i++) {
+        if (starts_with(renderer, known_renderers[i].prefix)) {
+            driver->pipeline = known_renderers[i].pipeline;
+            driver->is_known = true;
+        }
+    }
+}
+
+static _Atomic uint32_t examined;
+
+void gl_driver_set_pipeline(struct gl_driver *driver, enum gl_pipeline pipeline)
+{
+    /* On a tile-based GPU, one more batch loads and stores every tile. */
+    static const uint64_t cut_guesses_ns[] = {
+        [PIPELINE_IMMEDIATE] = 20 * NS_PER_US,
+        [PIPELINE_TILED] = 500 * NS_PER_US,
+        [PIPELINE_SOFTWARE] = 60 * NS_PER_US,
+    };
+    struct device *const device = &driver->device;
+
+    driver->pipeline = pipeline;
+    device->serial = ++examined;
+    device->defers = pipeline != PIPELINE_IMMEDIATE;
+    device->cut_guess_ns = cut_guesses_ns[pipeline];
+    if (driver->tick_mask != 0)
+        device->description.timer = device->defers ? WIRE_TIMER_SUBMISSION : WIRE_TIMER_TIMESTAMPS;
+    else if (driver->has_elapsed)
+        device->description.timer = WIRE_TIMER_ELAPSED;
 }
 
 void gl_driver_examine(struct gl_driver *driver, gl_get_proc *get_proc)
 {
-    static _Atomic uint32_t examined;
     struct examination exam = {.gl = &driver->gl, .get_proc = get_proc};
     struct wire_stream *const stream = &driver->device.description;
 
@@ -166,15 +189,9 @@ void gl_driver_examine(struct gl_driver *driver, gl_get_proc *get_proc)
         return;
     read_version(&exam, version, stream);
     wire_set_text(stream->renderer, sizeof stream->renderer, renderer, SIZE_MAX);
-    driver->pipeline = pipeline_of(renderer);
+    recognize(driver, renderer);
     find_timers(driver, &exam);
     probe_debug("%s context: %d bits of timestamp, %s TIME_ELAPSED", stream->api,
                 __builtin_popcountll(driver->tick_mask), driver->has_elapsed ? "with" : "no");
-
-    if (driver->tick_mask != 0) {
-        stream->timer =
-            driver->pipeline == PIPELINE_IMMEDIATE ? WIRE_TIMER_TIMESTAMPS : WIRE_TIMER_SUBMISSION;
-    } else if (driver->has_elapsed) {
-        stream->timer = WIRE_TIMER_ELAPSED;
-    }
+    gl_driver_set_pipeline(driver, driver->pipeline);
 }

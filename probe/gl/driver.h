@@ -40,7 +40,9 @@ struct gl_driver {
     struct gl_functions gl;
     struct device device;
     enum gl_pipeline pipeline;
+    bool is_known;      /* its name says which that is */
     uint64_t tick_mask; /* of timestamps; 0 if there are none */
+    bool has_clock;     /* the GPU's can be read as of now */
     bool has_elapsed;
     bool has_disjoint;
     bool has_query_buffer;
@@ -55,3 +57,6 @@ typedef void (*gl_get_proc(const char *name))(void);
  * thread's error, so it must follow an EGL call that succeeded.
  */
 void gl_driver_examine(struct gl_driver *driver, gl_get_proc *get_proc);
+
+/* Describes the device afresh, as one of this kind. */
+void gl_driver_set_pipeline(struct gl_driver *driver, enum gl_pipeline pipeline);

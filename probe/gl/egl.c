@@ -1,4 +1,5 @@
 /* The EGL hooks. */
+#include "probe/display/display.h"
 #include "probe/gl/hook.h"
 #include "probe/gl/winsys.h"
 
@@ -12,6 +13,8 @@ HOOK(eglGetProcAddress, __eglMustCastToProperFunctionPointerType, NULL, P1(const
     HOOK_DEFINE(                                                                                   \
         hook_##name, #name, epoxy_##name, EGLBoolean, (PARAMS_##signature), return EGL_FALSE, {    \
             const struct winsys_call call = winsys_enter_present();                                \
+            if (!call.nested)                                                                      \
+                display_before_present((struct surface_key){a1, (uintptr_t)a2}, call.begin_ns);    \
             const EGLBoolean presented = real(ARGS_##signature);                                   \
             winsys_leave_present(call, (struct surface_key){a1, (uintptr_t)a2}, presented);        \
             return presented;                                                                      \
@@ -40,6 +43,14 @@ HOOK(eglReleaseThread, EGLBoolean, EGL_FALSE, P0(), {
     winsys_leave_bind(call, &binding, released);
     return released;
 })
+
+HOOK(eglCreateContext, EGLContext, EGL_NO_CONTEXT,
+     P4(EGLDisplay, EGLConfig, EGLContext, const EGLint *), {
+         EGLContext context = real(a1, a2, a3, a4);
+
+         winsys_create_context(a1, context, a3, target);
+         return context;
+     })
 
 static EGLContext forget(EGLDisplay display, EGLContext context)
 {

@@ -1,4 +1,5 @@
 /* The GLX hooks. */
+#include "probe/display/display.h"
 #include "probe/gl/hook.h"
 #include "probe/gl/winsys.h"
 
@@ -34,6 +35,8 @@ HOOK(glXSwapBuffersMscOML, int64_t, -1, P5(Display *, GLXDrawable, int64_t, int6
         const struct winsys_binding binding = {NULL, glx_context, {a1, a2}, false, target};        \
         const struct winsys_call call = winsys_enter_bind(&binding);                               \
         const Bool bound = real(ARGS_##signature);                                                 \
+        if (bound)                                                                                 \
+            display_default_window(binding.surface, (struct native_window){NATIVE_XLIB, a1, a2});  \
         winsys_leave_bind(call, &binding, bound);                                                  \
         return bound;                                                                              \
     })
@@ -42,22 +45,23 @@ MAKE_CURRENT(glXMakeCurrent, P3(Display *, GLXDrawable, GLXContext), a3)
 MAKE_CURRENT(glXMakeContextCurrent, P4(Display *, GLXDrawable, GLXDrawable, GLXContext), a4)
 MAKE_CURRENT(glXMakeCurrentReadSGI, P4(Display *, GLXDrawable, GLXDrawable, GLXContext), a4)
 
-/* XCloseDisplay destroys contexts unseen, so a new context's handle is forgotten too. */
-static GLXContext forget(GLXContext context)
-{
-    if (context != NULL)
-        winsys_forget_context(NULL, context);
-    return context;
-}
+#define CREATE_CONTEXT(name, signature, shared)                                                    \
+    HOOK_DEFINE(hook_##name, #name, epoxy_##name, GLXContext, (PARAMS_##signature), return NULL, { \
+        GLXContext context = real(ARGS_##signature);                                               \
+        winsys_create_context(NULL, context, shared, target);                                      \
+        return context;                                                                            \
+    })
 
-HOOK(glXCreateContext, GLXContext, NULL, P4(Display *, XVisualInfo *, GLXContext, Bool),
-     return forget(real(a1, a2, a3, a4)))
-HOOK(glXCreateNewContext, GLXContext, NULL, P5(Display *, GLXFBConfig, int, GLXContext, Bool),
-     return forget(real(a1, a2, a3, a4, a5)))
-HOOK(glXCreateContextAttribsARB, GLXContext, NULL,
-     P5(Display *, GLXFBConfig, GLXContext, Bool, const int *),
-     return forget(real(a1, a2, a3, a4, a5)))
-HOOK_VOID(glXDestroyContext, P2(Display *, GLXContext), real(a1, forget(a2)))
+CREATE_CONTEXT(glXCreateContext, P4(Display *, XVisualInfo *, GLXContext, Bool), a3)
+CREATE_CONTEXT(glXCreateNewContext, P5(Display *, GLXFBConfig, int, GLXContext, Bool), a4)
+CREATE_CONTEXT(glXCreateContextAttribsARB,
+               P5(Display *, GLXFBConfig, GLXContext, Bool, const int *), a3)
+
+HOOK_VOID(glXDestroyContext, P2(Display *, GLXContext), {
+    if (a2 != NULL)
+        winsys_forget_context(NULL, a2);
+    real(a1, a2);
+})
 
 static GLXDrawable destroy(Display *display, GLXDrawable drawable)
 {

@@ -12,7 +12,7 @@ extern struct hook first_hook[] __asm__("__start_hooks") __attribute__((visibili
 extern struct hook hooks_end[] __asm__("__stop_hooks") __attribute__((visibility("hidden")));
 
 /* Loaders ask for thousands of names at start-up, hence an index. It stays under half full. */
-#define INDEX_SLOTS 1024
+#define INDEX_SLOTS 2048
 
 static struct hook *by_name[INDEX_SLOTS];
 static pthread_once_t index_once = PTHREAD_ONCE_INIT;

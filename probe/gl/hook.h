@@ -57,7 +57,7 @@ bool hook_forget_unloaded(void);
  */
 #define HOOK_DEFINE(id, name, pointer, type, params, missing, ...)                                 \
     __attribute__((visibility("default"))) type id##_0 params __asm__(name);                       \
-    static type id##_1 params, id##_2 params, id##_3 params;                                       \
+    static __typeof__(id##_0) id##_1, id##_2, id##_3;                                              \
     static struct hook id __attribute__((used, section("hooks"), aligned(sizeof(void *)))) = {     \
         name,                                                                                      \
         {(void (*)(void))id##_0, (void (*)(void))id##_1, (void (*)(void))id##_2,                   \

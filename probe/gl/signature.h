@@ -25,6 +25,11 @@
     PARAMS_P13(A, B, C, D, E, F, G, H, I, J, K, L, M), N a14
 #define PARAMS_P15(A, B, C, D, E, F, G, H, I, J, K, L, M, N, O)                                    \
     PARAMS_P14(A, B, C, D, E, F, G, H, I, J, K, L, M, N), O a15
+#define PARAMS_P17(A, B, C, D, E, F, G, H, I, J, K, L, M, N, O, P, Q)                              \
+    PARAMS_P15(A, B, C, D, E, F, G, H, I, J, K, L, M, N, O), P a16, Q a17
+#define PARAMS_P23(A, B, C, D, E, F, G, H, I, J, K, L, M, N, O, P, Q, R, S, T, U, V, W)            \
+    PARAMS_P17(A, B, C, D, E, F, G, H, I, J, K, L, M, N, O, P, Q), R a18, S a19, T a20, U a21,     \
+        V a22, W a23
 // NOLINTEND(bugprone-macro-parentheses)
 
 #define ARGS_P0()
@@ -43,3 +48,5 @@
 #define ARGS_P13(...) ARGS_P12(), a13
 #define ARGS_P14(...) ARGS_P13(), a14
 #define ARGS_P15(...) ARGS_P14(), a15
+#define ARGS_P17(...) ARGS_P15(), a16, a17
+#define ARGS_P23(...) ARGS_P17(), a18, a19, a20, a21, a22, a23

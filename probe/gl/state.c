@@ -1,10 +1,18 @@
 /* Hooks that shadow the GL state which work.c goes by: where draws go, and when to be silent. */
 #include "probe/gl/hook.h"
+#include "probe/gl/names.h"
+#include "probe/gl/programs.h"
 #include "probe/gl/work.h"
 
 static void use_program(struct gl_context *context, GLuint program)
 {
+    if (context->list_mode == GL_COMPILE)
+        return;
     context->program = program;
+    if (context->program_undrawn != programs_is_undrawn(program)) {
+        context->program_undrawn = !context->program_undrawn;
+        work_update_interest();
+    }
 }
 
 WATCH(glUseProgram, P1(GLuint), use_program(context, a1))
@@ -23,6 +31,7 @@ static void delete_framebuffers(struct gl_context *context, GLsizei count, const
     for (GLsizei i = 0; i < count && names != NULL; i++)
         if (names[i] == context->framebuffer)
             bind_framebuffer(context, GL_FRAMEBUFFER, 0);
+    names_forget(context, OBJECT_FRAMEBUFFER, count, names);
 }
 
 WATCH(glBindFramebuffer, P2(GLenum, GLuint), bind_framebuffer(context, a1, a2))
@@ -62,6 +71,7 @@ WATCH(glFramebufferRenderbufferEXT, P4(GLenum, GLenum, GLenum, GLuint), attach(c
 WATCH(glFramebufferTexture, P4(GLenum, GLenum, GLuint, GLint), attach(context, a1))
 WATCH(glFramebufferTextureARB, P4(GLenum, GLenum, GLuint, GLint), attach(context, a1))
 WATCH(glFramebufferTextureEXT, P4(GLenum, GLenum, GLuint, GLint), attach(context, a1))
+WATCH(glFramebufferTextureOES, P4(GLenum, GLenum, GLuint, GLint), attach(context, a1))
 WATCH(glFramebufferTexture2D, P5(GLenum, GLenum, GLenum, GLuint, GLint), attach(context, a1))
 WATCH(glFramebufferTexture2DEXT, P5(GLenum, GLenum, GLenum, GLuint, GLint), attach(context, a1))
 WATCH(glFramebufferTexture3D, P6(GLenum, GLenum, GLenum, GLuint, GLint, GLint), attach(context, a1))
@@ -72,31 +82,6 @@ WATCH(glFramebufferTextureMultisampleMultiviewOVR, P7(GLenum, GLenum, GLuint, GL
 WATCH(glNamedFramebufferRenderbuffer, P4(GLuint, GLenum, GLenum, GLuint), attach_to(context, a1))
 WATCH(glNamedFramebufferTexture, P4(GLuint, GLenum, GLuint, GLint), attach_to(context, a1))
 WATCH(glNamedFramebufferTextureLayer, P5(GLuint, GLenum, GLuint, GLint, GLint), attach_to(context, a1))
-// clang-format on
-
-static void push_group(struct gl_context *context, const GLchar *label, bool terminated,
-                       GLsizei length)
-{
-    if (context->group_depth < GROUP_DEPTH_MAX)
-        wire_set_text(context->groups[context->group_depth], WIRE_NAME_SIZE,
-                      label != NULL ? label : "", terminated ? SIZE_MAX : (size_t)length);
-    context->group_depth++;
-}
-
-static void pop_group(struct gl_context *context)
-{
-    if (context->group_depth > 0)
-        context->group_depth--;
-}
-
-/* A label ends at a NUL if its length is negative in KHR_debug, but 0 in EXT_debug_marker. */
-// clang-format off
-WATCH(glPushDebugGroup, P4(GLenum, GLuint, GLsizei, const GLchar *), push_group(context, a4, a3 < 0, a3))
-WATCH(glPushDebugGroupKHR, P4(GLenum, GLuint, GLsizei, const GLchar *), push_group(context, a4, a3 < 0, a3))
-WATCH(glPushGroupMarkerEXT, P2(GLsizei, const GLchar *), push_group(context, a2, a1 <= 0, a1))
-WATCH(glPopDebugGroup, P0(), pop_group(context))
-WATCH(glPopDebugGroupKHR, P0(), pop_group(context))
-WATCH(glPopGroupMarkerEXT, P0(), pop_group(context))
 // clang-format on
 
 static void new_list(struct gl_context *context, GLenum mode)
@@ -121,7 +106,7 @@ WATCH(glEndList, P0(), end_list(context))
 
 HOOK_VOID(glBegin, P1(GLenum), {
     if (work_notice(CALL_DRAW))
-        work_before(CALL_DRAW, "glBegin", 0, 0);
+        work_before(CALL_DRAW, "glBegin", 0, 0, __builtin_return_address(0));
     if (gl_thread.context != NULL) {
         gl_thread.context->in_begin = true;
         work_update_interest();

@@ -8,6 +8,7 @@ struct gl_thread {
     struct lane lane;
     struct gl_context *context; /* current; NULL also while `inside` */
     bool watched;               /* a monitor was attached when the frame began */
+    bool times_stalls;
     bool inside; /* in a window-system call, whose own GL calls are not the program's */
 };
 

@@ -1,6 +1,7 @@
 #include "probe/gl/timer.h"
 
 #include "ipc/clock.h"
+#include "probe/debug.h"
 #include "probe/lock.h"
 
 #define CALIBRATION_PERIOD_NS NS_PER_S
@@ -16,34 +17,111 @@ static struct bracket *bracket_at(struct gl_timer *timer, unsigned age)
     return &timer->brackets[(timer->oldest + age) % QUERIES_MAX];
 }
 
-bool gl_timer_open(struct gl_timer *timer, struct span_list *frame, const struct wire_cost *draw)
+void gl_timer_start(struct gl_timer *timer, struct gl_driver *driver)
+{
+    const bool can_try = !driver->is_known && driver->tick_mask != 0 && driver->has_clock;
+
+    timer->driver = driver;
+    timer->trial = (struct trial){can_try ? TRIAL_OPEN : TRIAL_IN_ORDER, .running = can_try};
+    driver->device.unready = can_try;
+}
+
+static void open_bracket(struct gl_timer *timer, struct span *span, enum trial_role role)
 {
     const struct gl_functions *const gl = &timer->driver->gl;
-
-    if (query_pool_available(&timer->pool) < 2 || timer->count == QUERIES_MAX)
-        return false;
-    probe_lock();
-    struct span *const span = span_open(frame, draw);
-    probe_unlock();
-    if (span == NULL)
-        return false;
-
     struct bracket *const bracket = bracket_at(timer, timer->count++);
+
     *bracket = (struct bracket){
         .span = span,
         .closing = query_pool_take(&timer->pool, gl),
+        .role = role,
         .opened_ns = clock_now_ns(),
     };
     if (gl_timer_uses_elapsed(timer)) {
         gl->begin_query(GL_TIME_ELAPSED, bracket->closing);
         if (timer->driver->pipeline == PIPELINE_SOFTWARE)
             gl->flush();
-    } else if (!gl_timer_needs_batches(timer)) {
+    } else if (timer->driver->pipeline == PIPELINE_IMMEDIATE) {
         bracket->opening = query_pool_take(&timer->pool, gl);
         gl->query_counter(bracket->opening, GL_TIMESTAMP);
     }
     timer->open = bracket;
-    return true;
+}
+
+static enum trial_role take_role(struct gl_timer *timer, bool on_window)
+{
+    struct trial *const trial = &timer->trial;
+    const bool first_on_window = on_window && !trial->window_drawn;
+
+    if (!trial->running)
+        return TRIAL_NONE;
+    if (!trial->has_control) {
+        trial->has_control = true;
+        open_bracket(timer, NULL, TRIAL_CONTROL);
+        gl_timer_close(timer, false);
+    }
+    trial->window_drawn |= on_window;
+    return first_on_window ? TRIAL_FIRST_ON_WINDOW : TRIAL_WITNESS;
+}
+
+bool gl_timer_open(struct gl_timer *timer, struct span_list *frame, uint32_t part, bool on_window)
+{
+    const unsigned brackets = 1U + (timer->trial.running && !timer->trial.has_control);
+
+    if (query_pool_available(&timer->pool) < 2 * brackets || timer->count + brackets > QUERIES_MAX)
+        return false;
+    probe_lock();
+    struct span *const span = span_open(frame, part);
+    probe_unlock();
+    if (span != NULL)
+        open_bracket(timer, span, take_role(timer, on_window));
+    return span != NULL;
+}
+
+static bool is_available(const struct gl_timer *timer, GLuint name)
+{
+    GLuint available = name == 0;
+
+    if (name != 0)
+        timer->driver->gl.get_result(name, GL_QUERY_RESULT_AVAILABLE, &available);
+    return available != 0;
+}
+
+/*
+ * With a buffer bound to GL_QUERY_BUFFER, the pointer for a result would be taken as an offset into
+ * it. Returns what to give restore_query_buffer().
+ */
+static GLuint unbind_query_buffer(const struct gl_driver *driver)
+{
+    GLint buffer = 0;
+
+    if (driver->has_query_buffer)
+        driver->gl.get_integer(GL_QUERY_BUFFER_BINDING, &buffer);
+    if (buffer != 0)
+        driver->gl.bind_buffer(GL_QUERY_BUFFER, 0);
+    return (GLuint)buffer;
+}
+
+static void restore_query_buffer(const struct gl_driver *driver, GLuint buffer)
+{
+    if (buffer != 0)
+        driver->gl.bind_buffer(GL_QUERY_BUFFER, buffer);
+}
+
+/* A driver's own thread may keep the batch for a while after the flush, but not past a poll. */
+static void submit_for_trial(struct gl_timer *timer, struct bracket *bracket)
+{
+    const struct gl_driver *const driver = timer->driver;
+    GLint64 ticks = 0;
+
+    driver->gl.flush();
+
+    const GLuint buffer = unbind_query_buffer(driver);
+    (void)is_available(timer, bracket->closing);
+    restore_query_buffer(driver, buffer);
+    driver->gl.get_integer_64(GL_TIMESTAMP, &ticks);
+    bracket->flushed_ticks = (uint64_t)ticks;
+    bracket->flushing_ns = clock_now_ns() - bracket->submitted_ns;
 }
 
 void gl_timer_close(struct gl_timer *timer, bool submitting)
@@ -65,7 +143,9 @@ void gl_timer_close(struct gl_timer *timer, bool submitting)
         gl->end_query(GL_TIME_ELAPSED);
     else if (bracket->closing != 0)
         gl->query_counter(bracket->closing, GL_TIMESTAMP);
-    if (gl_timer_needs_batches(timer) && !submitting)
+    if (bracket->role != TRIAL_NONE)
+        submit_for_trial(timer, bracket);
+    else if (gl_timer_needs_batches(timer) && !submitting)
         gl->flush();
 }
 
@@ -111,7 +191,7 @@ software_elapsed_result(struct gl_timer *timer, const struct bracket *bracket, u
         return unknown;
     timer->idle_since_ns = end_ns;
     return (struct span_result){rendering_ns + bracket->inside_ns, bracket->inside_ns, end_ns,
-                                UINT64_MAX};
+                                UINT64_MAX, false};
 }
 
 static struct span_result read_bracket(struct gl_timer *timer, const struct bracket *bracket)
@@ -124,10 +204,23 @@ static struct span_result read_bracket(struct gl_timer *timer, const struct brac
                    ? software_elapsed_result(timer, bracket, value)
                    : (struct span_result){.length_ns = value};
 
-    const uint64_t start = gl_timer_needs_batches(timer)
-                               ? bracket->submitted_ns - bracket->inside_ns + timer->clock_offset_ns
-                               : read_query(timer, bracket->opening);
-    return (struct span_result){(value - start) & mask, bracket->inside_ns, value, mask};
+    /* A driver that has run out of room for results may leave them zero. */
+    if (value == 0 && bracket->role != TRIAL_CONTROL)
+        return unknown;
+
+    const uint64_t start =
+        bracket->opening != 0 ? read_query(timer, bracket->opening)
+                              : bracket->submitted_ns - bracket->inside_ns + timer->clock_offset_ns;
+    const bool encloses =
+        bracket->role == TRIAL_NONE ||
+        trial_hear(&timer->trial,
+                   &(struct testimony){bracket->role, bracket->flushed_ticks - bracket->flushing_ns,
+                                       bracket->flushed_ticks, start, value, mask});
+
+    timer->trial.last_end_ticks = value;
+    return encloses ? (struct span_result){(value - start) & mask, bracket->inside_ns, value, mask,
+                                           false}
+                    : unknown;
 }
 
 /* The GPU can't have worked for longer than we waited. A counter that stepped back seems to. */
@@ -140,7 +233,8 @@ static bool is_plausible(const struct bracket *bracket, uint64_t length_ns, uint
 static void retire_oldest(struct gl_timer *timer, struct span_result result)
 {
     probe_lock();
-    span_resolve(bracket_at(timer, 0)->span, result);
+    if (bracket_at(timer, 0)->span != NULL)
+        span_resolve(bracket_at(timer, 0)->span, result);
     probe_unlock();
     timer->oldest = (timer->oldest + 1) % QUERIES_MAX;
     timer->count--;
@@ -151,15 +245,6 @@ static void spoil_all(struct gl_timer *timer)
     for (unsigned age = 0; age < timer->count; age++)
         bracket_at(timer, age)->spoiled = true;
     timer->calibrated_ns = 0;
-}
-
-static bool is_available(const struct gl_timer *timer, GLuint name)
-{
-    GLuint available = name == 0;
-
-    if (name != 0)
-        timer->driver->gl.get_result(name, GL_QUERY_RESULT_AVAILABLE, &available);
-    return available != 0;
 }
 
 /* Queries finish in order, but reading one that was not polled could still make a driver wait. */
@@ -177,6 +262,16 @@ static unsigned count_ready(struct gl_timer *timer)
     return ready;
 }
 
+static void weigh_trial(struct gl_timer *timer)
+{
+    trial_weigh(&timer->trial);
+    if (timer->trial.verdict == TRIAL_DEFERS && timer->driver->pipeline == PIPELINE_IMMEDIATE) {
+        probe_debug("the driver defers its work");
+        gl_driver_set_pipeline(timer->driver, PIPELINE_TILED);
+        spoil_all(timer);
+    }
+}
+
 static void collect_ready(struct gl_timer *timer, uint64_t now_ns)
 {
     const struct gl_driver *const driver = timer->driver;
@@ -192,7 +287,7 @@ static void collect_ready(struct gl_timer *timer, uint64_t now_ns)
         timer->disjoint_unseen = true;
         spoil_all(timer);
     }
-    if (gl_timer_needs_batches(timer) && !gl_timer_uses_elapsed(timer) &&
+    if (driver->pipeline != PIPELINE_IMMEDIATE && !gl_timer_uses_elapsed(timer) &&
         (timer->calibrated_ns == 0 || now_ns > timer->calibrated_ns + CALIBRATION_PERIOD_NS))
         calibrate(timer);
 
@@ -203,6 +298,8 @@ static void collect_ready(struct gl_timer *timer, uint64_t now_ns)
         query_pool_give(&timer->pool, bracket->opening);
         query_pool_give(&timer->pool, bracket->closing);
         retire_oldest(timer, is_plausible(bracket, result.length_ns, now_ns) ? result : unknown);
+        if (bracket->ends_trial_frame)
+            weigh_trial(timer);
     }
 }
 
@@ -214,26 +311,24 @@ static bool is_overdue(struct bracket *bracket, uint64_t now_ns)
     return now_ns > bracket->polled_ns + SPAN_PATIENCE_NS;
 }
 
-void gl_timer_collect(struct gl_timer *timer, uint64_t now_ns)
+void gl_timer_collect(struct gl_timer *timer, uint32_t draws, uint64_t now_ns)
 {
-    const struct gl_driver *const driver = timer->driver;
-    GLint query_buffer = 0;
-
     if (timer->count == 0)
         return;
+    bracket_at(timer, timer->count - 1)->ends_trial_frame |= timer->trial.has_control;
 
-    /* With a buffer bound there, the pointer for a result would be taken as an offset into it. */
-    if (driver->has_query_buffer)
-        driver->gl.get_integer(GL_QUERY_BUFFER_BINDING, &query_buffer);
-    if (query_buffer != 0)
-        driver->gl.bind_buffer(GL_QUERY_BUFFER, 0);
+    const GLuint buffer = unbind_query_buffer(timer->driver);
     collect_ready(timer, now_ns);
-    if (query_buffer != 0)
-        driver->gl.bind_buffer(GL_QUERY_BUFFER, (GLuint)query_buffer);
+    restore_query_buffer(timer->driver, buffer);
 
     /* Queries that never finish stay out of the pool: they still count against the ceiling. */
     while (timer->count > 0 && is_overdue(bracket_at(timer, 0), now_ns))
         retire_oldest(timer, unknown);
+
+    if (timer->trial.verdict == TRIAL_OPEN || timer->trial.running) {
+        trial_next_frame(&timer->trial, draws);
+        timer->driver->device.unready = timer->trial.running;
+    }
 }
 
 void gl_timer_yield_name(struct gl_timer *timer, GLuint name)

@@ -1,6 +1,6 @@
 #include "probe/gl/winsys.h"
 
-#include "ipc/clock.h"
+#include "probe/boundary.h"
 #include "probe/gl/work.h"
 #include "probe/link.h"
 #include "probe/modules.h"
@@ -18,6 +18,7 @@ static struct winsys_call enter(void)
     gl_thread.inside = true;
     gl_thread.context = NULL;
     gl_thread.interest = 0;
+    gl_thread.times_stalls = false;
     return call;
 }
 
@@ -32,7 +33,7 @@ static void leave(struct gl_context *context)
 }
 
 /* With no monitor, the probe makes no GL call at all. */
-static void examine_if_watched(struct gl_context *context)
+void winsys_examine_if_watched(struct gl_context *context)
 {
     gl_thread.watched = link_serial() != 0;
     if (context == NULL || !gl_thread.watched || context->driver.device.serial != 0 ||
@@ -43,7 +44,7 @@ static void examine_if_watched(struct gl_context *context)
                           context->library,
                           context->display != NULL ? "eglGetProcAddress" : "glXGetProcAddressARB"));
     if (context->driver.device.description.timer != WIRE_TIMER_NONE)
-        context->timer.driver = &context->driver;
+        gl_timer_start(&context->timer, &context->driver);
 }
 
 struct winsys_call winsys_enter_present(void)
@@ -55,7 +56,8 @@ struct winsys_call winsys_enter_present(void)
     struct winsys_call call = enter();
 
     call.begin_ns = clock_now_ns();
-    link_attach(call.begin_ns);
+    if (link_attach(call.begin_ns))
+        stalls_before_present(&gl_thread.lane.stalls, call.begin_ns);
     /* The swap is not left to submit the batch, because it may first wait for the display. */
     if (call.context != NULL)
         work_close_span(call.context, false);
@@ -74,12 +76,13 @@ void winsys_leave_present(struct winsys_call call, struct surface_key surface, b
     const int error = errno;
 
     gl_thread.lane.work.draws = call.draws;
+    stalls_after_present(&gl_thread.lane.stalls, call.begin_ns, end_ns);
     if (presented) {
-        examine_if_watched(call.context);
+        winsys_examine_if_watched(call.context);
         work_collect(call.context, end_ns);
-        frames_present(&gl_thread.lane, surface,
-                       call.context != NULL ? &call.context->driver.device : &no_device,
-                       call.begin_ns, end_ns);
+        boundary_present(&gl_thread.lane, surface,
+                         call.context != NULL ? &call.context->driver.device : &no_device,
+                         call.begin_ns, end_ns);
     }
     leave(call.context);
     errno = error;
@@ -128,7 +131,7 @@ static struct gl_context *acquire(const struct winsys_binding *binding)
         gl_context_acquire(binding->context_display, binding->context, binding->function);
 
     link_attach(now_ns);
-    examine_if_watched(context);
+    winsys_examine_if_watched(context);
     /* A context that never presents had its queries submitted when it was last released. */
     if (context != NULL && !context->driver.keeps_batch)
         work_collect(context, now_ns);
@@ -148,9 +151,22 @@ void winsys_leave_bind(struct winsys_call call, const struct winsys_binding *bin
         if (context != NULL)
             gl_context_release(context);
         context = binding->context != NULL ? acquire(binding) : NULL;
-        frames_bind(&gl_thread.lane, context != NULL ? binding->surface : (struct surface_key){0});
+        if (context != NULL)
+            frames_bind(&gl_thread.lane, binding->surface);
+        else
+            frames_release(&gl_thread.lane);
     }
     leave(context);
+    errno = error;
+}
+
+void winsys_create_context(const void *display, const void *context, const void *shared,
+                           uintptr_t function)
+{
+    const int error = errno;
+
+    if (context != NULL)
+        gl_context_create(display, context, shared, function);
     errno = error;
 }
 

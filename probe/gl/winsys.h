@@ -28,7 +28,12 @@ void winsys_leave_present(struct winsys_call call, struct surface_key surface, b
 struct winsys_call winsys_enter_bind(const struct winsys_binding *binding);
 void winsys_leave_bind(struct winsys_call call, const struct winsys_binding *binding, bool bound);
 
-/* A context was destroyed, or created under a handle that may have been used before. */
+/* Examines the current context's driver, if a monitor is attached and that is yet to be done. */
+void winsys_examine_if_watched(struct gl_context *context);
+
+/* As gl_context_create() and gl_context_forget(). A NULL context was not created. */
+void winsys_create_context(const void *display, const void *context, const void *shared,
+                           uintptr_t function);
 void winsys_forget_context(const void *display, const void *context);
 
 void winsys_destroy_surface(struct surface_key surface);

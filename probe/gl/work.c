@@ -1,14 +1,16 @@
 #include "probe/gl/work.h"
 
-#include "ipc/clock.h"
-#include "ipc/hash.h"
+#include "probe/boundary.h"
+#include "probe/gl/ends.h"
+#include "probe/gl/names.h"
+#include "probe/gl/programs.h"
 
 #include <errno.h>
-#include <string.h>
 
 #define WORK_KINDS                                                                                 \
     (KIND_BIT(CALL_DRAW) | KIND_BIT(CALL_CLEAR) | KIND_BIT(CALL_COPY) | KIND_BIT(CALL_COMPUTE))
 
+#define SHADING_KINDS (KIND_BIT(CALL_DRAW) | KIND_BIT(CALL_COMPUTE))
 #define SUBMITTING_KINDS (KIND_BIT(CALL_FLUSH) | KIND_BIT(CALL_FINISH))
 
 /* Beyond this many, a frame's GPU time is unknown. It also bounds a thread that never swaps. */
@@ -21,26 +23,18 @@
 #define QUERY_RESERVE (QUERIES_MAX / 2)
 
 static const struct {
-    uint32_t ends_span;      /* kinds of call before which the driver submits what it has */
-    uint32_t split_limit;    /* spans in a frame after which those calls are let pass */
-    uint64_t unseen_cost_ns; /* an estimate of what timing one call costs outside our own code */
+    uint32_t ends_span;   /* kinds of call before which the driver submits what it has */
+    uint32_t split_limit; /* spans in a frame after which those calls are let pass */
 } pipelines[] = {
     [PIPELINE_IMMEDIATE] = {SUBMITTING_KINDS | KIND_BIT(CALL_READ) | KIND_BIT(CALL_FENCE) |
                                 KIND_BIT(CALL_WAIT),
-                            32, 20 * NS_PER_US},
-    /* Two more batches, each of which loads and stores every tile. */
-    [PIPELINE_TILED] = {SUBMITTING_KINDS | KIND_BIT(CALL_READ), UINT32_MAX, NS_PER_MS},
+                            32},
+    [PIPELINE_TILED] = {SUBMITTING_KINDS | KIND_BIT(CALL_READ), UINT32_MAX},
     [PIPELINE_SOFTWARE] = {SUBMITTING_KINDS | KIND_BIT(CALL_READ) | KIND_BIT(CALL_FENCE),
-                           UINT32_MAX, 100 * NS_PER_US},
+                           UINT32_MAX},
 };
 
 _Thread_local struct gl_thread gl_thread;
-
-/* Nothing may be injected into a display list or between glBegin and glEnd. */
-static bool may_inject(const struct gl_context *context)
-{
-    return context->list_mode == 0 && !context->in_begin;
-}
 
 static bool is_measuring(const struct gl_context *context)
 {
@@ -64,14 +58,12 @@ static uint32_t span_ending_kinds(const struct gl_context *context)
                : 0;
 }
 
-static uint32_t interest_in(const struct gl_context *context)
+static uint32_t span_interest(const struct gl_context *context)
 {
-    if (!may_inject(context))
-        return KIND_BIT(CALL_DRAW);
     if (!is_measuring(context))
         return 0;
     if (context->timer.open == NULL)
-        return WORK_KINDS | KIND_BIT(CALL_FINISH);
+        return WORK_KINDS | KIND_BIT(CALL_FINISH) | (context->cut ? span_ending_kinds(context) : 0);
     if (context->driver.pipeline == PIPELINE_SOFTWARE)
         return UINT32_MAX;
     if (target_changed(context) || plan_is_active(&gl_thread.lane.plan))
@@ -79,42 +71,55 @@ static uint32_t interest_in(const struct gl_context *context)
     return span_ending_kinds(context);
 }
 
+static uint32_t interest_in(const struct gl_context *context)
+{
+    if (!work_may_inject(context))
+        return KIND_BIT(CALL_DRAW);
+    return span_interest(context) | (boundary_wanted() != 0 ? SUBMITTING_KINDS : 0) |
+           (context->program_undrawn ? SHADING_KINDS : 0);
+}
+
 void work_update_interest(void)
 {
     const struct gl_context *const context = gl_thread.context;
 
     gl_thread.interest = context != NULL ? interest_in(context) : 0;
+    gl_thread.times_stalls = context != NULL && gl_thread.watched;
     if (context != NULL && !is_measuring(context))
         gl_thread.lane.work.unmeasured = true;
 }
 
-static bool open_span(struct gl_context *context, const struct wire_cost *draw)
+static void open_span(struct gl_context *context, uint32_t part)
 {
     struct work *const work = &gl_thread.lane.work;
 
     if (work->span_count >= FRAME_SPANS_MAX ||
         (context->own_elapsed && gl_timer_uses_elapsed(&context->timer)) ||
-        !gl_timer_open(&context->timer, &work->spans, draw)) {
+        !gl_timer_open(&context->timer, &work->spans, part, context->framebuffer == 0)) {
         work->unmeasured = true;
-        return false;
+        return;
     }
-    work->span_count += draw == NULL;
+    if (context->cut)
+        gl_thread.lane.plan.cuts++;
+    else
+        work->span_count++;
+    context->cut = false;
     context->span_framebuffer = context->framebuffer;
     context->attachments_changed = false;
-    return true;
 }
 
 void work_open_span(struct gl_context *context)
 {
-    if (may_inject(context) && is_measuring(context) && context->timer.open == NULL)
-        open_span(context, NULL);
+    if (work_may_inject(context) && is_measuring(context) && context->timer.open == NULL)
+        open_span(context, plan_is_active(&gl_thread.lane.plan) ? context->part : NO_PART);
 }
 
 void work_close_span(struct gl_context *context, bool submitting)
 {
+    context->cut = false;
     if (context->timer.open == NULL)
         return;
-    if (!may_inject(context)) {
+    if (!work_may_inject(context)) {
         context->timer.open->spoiled = true;
         return;
     }
@@ -125,71 +130,95 @@ void work_collect(struct gl_context *context, uint64_t now_ns)
 {
     if (context != NULL && context->timer.count > 0 && context->timer.open == NULL &&
         !context->in_begin)
-        gl_timer_collect(&context->timer, now_ns);
+        gl_timer_collect(&context->timer, gl_thread.lane.work.draws, now_ns);
 }
 
-static const char *innermost_group(const struct gl_context *context)
+/* Ends the open span where it would not have ended without the plan. */
+static void cut(struct gl_context *context)
 {
-    const unsigned depth = context->group_depth;
-
-    return depth == 0 ? ""
-                      : context->groups[(depth < GROUP_DEPTH_MAX ? depth : GROUP_DEPTH_MAX) - 1];
-}
-
-/* Shows the call to the sampler, and gives it a span of its own if it is to be timed. */
-static void sample(struct gl_context *context, enum call_kind kind, const char *name, GLsizei count,
-                   GLsizei instances)
-{
-    const GLuint program = kind == CALL_DRAW || kind == CALL_COMPUTE ? context->program : 0;
-    const char *const group = innermost_group(context);
-    const uint64_t place = (uint64_t)program << 32 | context->framebuffer;
-    const uint64_t size = (uint64_t)(uint32_t)count << 32 | (uint32_t)instances;
-    const uint64_t signature =
-        hash_mix(hash_mix(hash_mix(hash_text(group), (uintptr_t)name), place), size);
-    struct plan *const plan = &gl_thread.lane.plan;
-    uint64_t key;
-
-    if (!plan_takes(plan, &context->lookalikes, signature, &key) ||
-        query_pool_available(&context->timer.pool) < QUERY_RESERVE)
+    if (context->timer.open == NULL)
         return;
-
-    const uint64_t start_ns = clock_now_ns();
-    struct wire_cost draw = {
-        .key = key,
-        .round = plan->round,
-        .count = count > 0 ? (uint32_t)count : 0,
-        .instances = instances > 0 ? (uint32_t)instances : 0,
-        .program = program,
-        .framebuffer = context->framebuffer,
-    };
-    wire_set_text(draw.call, sizeof draw.call, name, SIZE_MAX);
-    wire_set_text(draw.pass, sizeof draw.pass, group, SIZE_MAX);
     work_close_span(context, false);
-    context->timing_draw = open_span(context, &draw);
-    plan->cost_ns += clock_now_ns() - start_ns + pipelines[context->driver.pipeline].unseen_cost_ns;
+    if (gl_thread.lane.plan.isolated && !gl_timer_needs_batches(&context->timer))
+        context->driver.gl.flush();
+    context->cut = true;
 }
 
-void work_before(enum call_kind kind, const char *name, GLsizei count, GLsizei instances)
+static void enter_part(struct gl_context *context, uint32_t part)
+{
+    struct plan *const plan = &gl_thread.lane.plan;
+    const uint64_t start_ns = clock_now_ns();
+    const uint32_t floor = plan_take_floor(plan);
+
+    cut(context);
+    if (floor != NO_PART) {
+        open_span(context, floor);
+        cut(context);
+    }
+    context->part = part;
+    work_open_span(context);
+    plan->cost_ns += clock_now_ns() - start_ns;
+}
+
+static void sample(struct gl_context *context, const char *name, struct call *call)
+{
+    struct plan *const plan = &gl_thread.lane.plan;
+
+    names_describe(context, name, call);
+
+    uint32_t part = plan_show(plan, call);
+    if (context->timer.open == NULL)
+        context->part = NO_PART;
+    if (part != context->part && query_pool_available(&context->timer.pool) < QUERY_RESERVE) {
+        plan_miss(plan, part);
+        part = NO_PART;
+    }
+    if (part != context->part)
+        enter_part(context, part);
+    context->timing_call = part != NO_PART && plan_is_single(plan, part);
+}
+
+static enum wire_boundary boundary_of(enum call_kind kind)
+{
+    return kind == CALL_FINISH ? WIRE_BOUNDARY_FINISH : WIRE_BOUNDARY_FLUSH;
+}
+
+void work_before(enum call_kind kind, const char *name, GLsizei count, GLsizei instances,
+                 const void *caller)
 {
     struct gl_context *const context = gl_thread.context;
     const int error = errno;
 
-    if (!may_inject(context)) {
+    if (!work_may_inject(context)) {
         /* It is compiled and not run, or it is part of the draw that glBegin started. */
         if (context->list_mode == GL_COMPILE || context->in_begin)
             gl_thread.lane.work.draws--;
         return;
     }
+    if ((KIND_BIT(kind) & SUBMITTING_KINDS) != 0)
+        ends_before(context, boundary_of(kind));
     if ((KIND_BIT(kind) & WORK_KINDS) != 0) {
-        if (context->timer.open != NULL && target_changed(context))
+        if (context->timer.driver != NULL && target_changed(context))
             work_close_span(context, false);
-        if (plan_is_active(&gl_thread.lane.plan))
-            sample(context, kind, name, count, instances);
+        if (plan_is_active(&gl_thread.lane.plan) && is_measuring(context))
+            sample(context, name,
+                   &(struct call){.kind = (enum wire_call)kind,
+                                  .count = count > 0 ? (uint32_t)count : 0,
+                                  .instances = instances > 0 ? (uint32_t)instances : 0,
+                                  .caller = caller});
         work_open_span(context);
     } else if ((KIND_BIT(kind) & span_ending_kinds(context)) != 0) {
         work_close_span(context, (KIND_BIT(kind) & SUBMITTING_KINDS) != 0);
     }
-    if (context->driver.pipeline == PIPELINE_SOFTWARE && context->timer.open != NULL)
+
+    /* Drivers finish compiling a program when it is first drawn with. */
+    if (context->program_undrawn && (KIND_BIT(kind) & SHADING_KINDS) != 0) {
+        context->program_undrawn = false;
+        if (programs_take_undrawn(context->program) && gl_thread.times_stalls)
+            context->compiling_call = name;
+    }
+    if (context->compiling_call != NULL ||
+        (context->driver.pipeline == PIPELINE_SOFTWARE && context->timer.open != NULL))
         context->call_start_ns = clock_now_ns();
     errno = error;
 }
@@ -210,28 +239,53 @@ void work_after(enum call_kind kind)
     struct gl_context *const context = gl_thread.context;
     const int error = errno;
 
-    if (context == NULL || !may_inject(context))
+    if (context == NULL || !work_may_inject(context))
         return;
 
+    const bool software = context->driver.pipeline == PIPELINE_SOFTWARE;
     const uint64_t inside_ns =
         context->call_start_ns != 0 ? clock_now_ns() - context->call_start_ns : 0;
-    if (context->timer.open != NULL)
+    if (context->timer.open != NULL && software)
         context->timer.open->inside_ns += inside_ns;
+    if (context->compiling_call != NULL)
+        stall_add(&gl_thread.lane.stalls, WIRE_STALL_COMPILE, context->compiling_call, inside_ns);
     context->call_start_ns = 0;
+    context->compiling_call = NULL;
 
-    if (context->timing_draw) {
+    if (software && submitted_unasked(kind, inside_ns)) {
+        work_close_span(context, false);
+    } else if (context->timing_call) {
         const uint64_t start_ns = clock_now_ns();
 
-        work_close_span(context, false);
-        context->timing_draw = false;
+        cut(context);
         gl_thread.lane.plan.cost_ns += clock_now_ns() - start_ns;
-    } else if (context->driver.pipeline == PIPELINE_SOFTWARE &&
-               submitted_unasked(kind, inside_ns)) {
+    } else if (context->timer.open != NULL && context->timer.open->role == TRIAL_FIRST_ON_WINDOW) {
         work_close_span(context, false);
     } else if (kind == CALL_FINISH) {
         /* Everything is ready now, and for a program's last frames there is no later present. */
         work_collect(context, clock_now_ns());
     }
+    context->timing_call = false;
+    if ((KIND_BIT(kind) & SUBMITTING_KINDS) != 0)
+        ends_after(context, boundary_of(kind));
     work_update_interest();
     errno = error;
+}
+
+static enum wire_stall_kind stall_of(enum call_kind kind)
+{
+    if (kind == CALL_COMPILE)
+        return WIRE_STALL_COMPILE;
+    return kind == CALL_UPLOAD || kind == CALL_BUFFER ? WIRE_STALL_UPLOAD : WIRE_STALL_SYNC;
+}
+
+uint64_t work_stall_begin(enum call_kind kind)
+{
+    return gl_thread.times_stalls ? stall_clock_ns(&gl_thread.lane.stalls, stall_of(kind)) : 0;
+}
+
+void work_stall_end(enum call_kind kind, const char *name, uint64_t since_ns)
+{
+    if (since_ns != 0)
+        stall_end(&gl_thread.lane.stalls, stall_of(kind), name, since_ns);
 }

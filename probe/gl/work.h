@@ -9,31 +9,59 @@
 
 enum call_kind {
     /* These give the GPU work. They open a span, and can be timed. */
-    CALL_DRAW,
-    CALL_CLEAR,
-    CALL_COPY,
-    CALL_COMPUTE,
-    /* These may hand earlier work to the GPU, or wait for it. */
+    CALL_DRAW = WIRE_CALL_DRAW,
+    CALL_CLEAR = WIRE_CALL_CLEAR,
+    CALL_COPY = WIRE_CALL_COPY,
+    CALL_COMPUTE = WIRE_CALL_COMPUTE,
+    /* These may hand earlier work to the GPU. */
     CALL_FLUSH,
+    CALL_FENCE,
+    /* So may these, and they can hold the frame up. */
     CALL_FINISH,
     CALL_READ,
-    CALL_FENCE,
     CALL_WAIT,
     CALL_UPLOAD,
+    /* These can only hold it up. */
+    CALL_BUFFER,
+    CALL_COMPILE,
 };
 
 #define KIND_BIT(kind) (UINT32_C(1) << (kind))
+
+static inline bool work_interests(enum call_kind kind)
+{
+    return kind < CALL_BUFFER && __builtin_expect((gl_thread.interest & KIND_BIT(kind)) != 0, 0);
+}
 
 /* Counts a call, and says whether it has to go between work_before() and work_after(). */
 static inline bool work_notice(enum call_kind kind)
 {
     if (kind == CALL_DRAW)
         gl_thread.lane.work.draws++;
-    return __builtin_expect((gl_thread.interest & KIND_BIT(kind)) != 0, 0);
+    else if (kind < CALL_FLUSH)
+        gl_thread.lane.work.others++;
+    return work_interests(kind);
 }
 
-void work_before(enum call_kind kind, const char *name, GLsizei count, GLsizei instances);
+/* `name` must be a constant. `caller` is the call's return address. */
+void work_before(enum call_kind kind, const char *name, GLsizei count, GLsizei instances,
+                 const void *caller);
 void work_after(enum call_kind kind);
+
+static inline bool work_may_stall(enum call_kind kind)
+{
+    return kind >= CALL_FINISH;
+}
+
+/* Around a call that may stall. The first returns 0 if it is not being timed. */
+uint64_t work_stall_begin(enum call_kind kind);
+void work_stall_end(enum call_kind kind, const char *name, uint64_t since_ns);
+
+/* Nothing may be injected into a display list or between glBegin and glEnd. */
+static inline bool work_may_inject(const struct gl_context *context)
+{
+    return context->list_mode == 0 && !context->in_begin;
+}
 
 /* Works out gl_thread.interest. To be called after any change to what it depends on. */
 void work_update_interest(void);

@@ -15,15 +15,19 @@
 #define QUERIES 4096
 #define BATCH_MAX 65536
 #define TILES 16
+#define QUEUE_MAX 8
+#define CLEAR_US 50
+#define COARSE_NS 4000000
 #define GPU_DISJOINT 0x8FBB
 #define US 1000
 #define SECOND INT64_C(1000000000)
 
-struct fake fake = {.timers = 2, .timestamp_bits = 64};
+struct fake fake = {.timers = 2, .timestamp_bits = 64, .percent = 100};
 
 static struct query {
     bool submitted;
     bool unread;
+    bool excess;
     int64_t result;
     int64_t done_ns;
     int64_t swap; /* it was submitted before this one */
@@ -43,21 +47,36 @@ static size_t batch_length;
 static int64_t start_ns;
 static _Atomic int64_t passed_ns;
 static int64_t gpu_free_ns; /* like all times here, since the start */
+static _Atomic int64_t computed_ns;
 static int64_t swaps;
+static int64_t swap_interval = 1;
+static int64_t swapped_refresh;
+static int64_t frames_done_ns[QUEUE_MAX];
+static int64_t outstanding;
 static GLuint active_query;
 static bool multiview;
 
 int clock_gettime(clockid_t clock, struct timespec *time) // NOLINT(readability-inconsistent-*)
 {
-    if (clock != CLOCK_MONOTONIC)
+    if (clock != CLOCK_MONOTONIC && clock != CLOCK_MONOTONIC_COARSE &&
+        clock != CLOCK_THREAD_CPUTIME_ID)
         return (int)syscall(SYS_clock_gettime, clock, time);
     if (start_ns == 0) {
-        syscall(SYS_clock_gettime, clock, time);
+        syscall(SYS_clock_gettime, CLOCK_MONOTONIC, time);
         start_ns = time->tv_sec * SECOND + time->tv_nsec;
     }
-    *time = (struct timespec){(time_t)((start_ns + passed_ns) / SECOND),
-                              (long)((start_ns + passed_ns) % SECOND)};
+
+    int64_t ns = start_ns + (clock == CLOCK_THREAD_CPUTIME_ID ? computed_ns : passed_ns);
+    if (clock == CLOCK_MONOTONIC_COARSE)
+        ns -= passed_ns % COARSE_NS;
+    *time = (struct timespec){(time_t)(ns / SECOND), (long)(ns % SECOND)};
     return 0;
+}
+
+void fake_compute(int64_t us)
+{
+    computed_ns += us * US;
+    fake_pass_time(us);
 }
 
 void fake_pass_time(int64_t us)
@@ -78,7 +97,11 @@ static void submit(void)
 
     for (size_t i = 0; i < batch_length; i++)
         left_ns += batch[i].kind == WORK ? batch[i].value : 0;
-    gpu_free_ns = (passed_ns > gpu_free_ns ? passed_ns : gpu_free_ns) + left_ns;
+    if (batch_length == 0)
+        return;
+    if (passed_ns + fake.latency_us * US > gpu_free_ns)
+        gpu_free_ns = passed_ns + fake.latency_us * US;
+    gpu_free_ns += left_ns + (fake.batch_us + (left_ns > 0 ? fake.reload_us : 0)) * US;
 
     for (size_t i = 0; i < batch_length; i++) {
         if (batch[i].kind == WORK) {
@@ -93,7 +116,8 @@ static void submit(void)
         const int64_t result = batch[i].kind == END     ? at_ns - query->result
                                : batch[i].kind == BEGIN ? at_ns
                                                         : gpu_ticks(at_ns);
-        *query = (struct query){batch[i].kind != BEGIN, true, result, gpu_free_ns, swaps};
+        *query =
+            (struct query){batch[i].kind != BEGIN, true, query->excess, result, gpu_free_ns, swaps};
     }
     batch_length = 0;
 }
@@ -113,7 +137,9 @@ static void issue(struct command command)
     if (command.kind == STAMP || command.kind == BEGIN) {
         /* Issuing a query again loses its result. */
         fake.errors += queries[command.value].unread && !is_available((GLuint)command.value);
-        queries[command.value] = (struct query){.unread = true};
+        outstanding += !queries[command.value].unread;
+        queries[command.value] = (struct query){
+            .unread = true, .excess = fake.query_limit > 0 && outstanding > fake.query_limit};
     }
     fake.query_calls += command.kind != WORK;
     batch[batch_length++] = command;
@@ -132,7 +158,7 @@ const GLubyte *glGetString(GLenum name)
     if (name == GL_RENDERER && fake.tiled == 2)
         return (const GLubyte *)"llvmpipe (fake)";
     if (name == GL_RENDERER)
-        return (const GLubyte *)(fake.tiled ? "Mali (fake)" : "fake");
+        return (const GLubyte *)(fake.tiled == 1 ? "Mali (fake)" : "fake");
     return (const GLubyte *)(fake.es ? "GL_EXT_disjoint_timer_query" : extensions[fake.timers]);
 }
 
@@ -213,8 +239,9 @@ void glGetQueryObjectui64v(GLuint id, GLenum pname, GLuint64 *params)
     fake.errors += pname != GL_QUERY_RESULT;
     fake.waits += !is_available(id);
     fake.query_calls++;
+    outstanding -= queries[id].unread;
     queries[id].unread = false;
-    *params = (GLuint64)queries[id].result;
+    *params = queries[id].excess ? 0 : (GLuint64)queries[id].result;
 }
 
 void glDrawArrays(GLenum mode, GLint first, GLsizei count)
@@ -222,7 +249,13 @@ void glDrawArrays(GLenum mode, GLint first, GLsizei count)
     (void)mode;
     (void)first;
     fake.errors += multiview && active_query != 0;
-    issue((struct command){WORK, (int64_t)count * US});
+    issue((struct command){WORK, (int64_t)count * US * fake.percent / 100});
+}
+
+void glClear(GLbitfield mask)
+{
+    (void)mask;
+    issue((struct command){WORK, (int64_t)CLEAR_US * US});
 }
 
 void glBindFramebuffer(GLenum target, GLuint framebuffer)
@@ -285,10 +318,25 @@ EGLBoolean eglSwapBuffers(EGLDisplay dpy, EGLSurface surface)
     if (fake.failing)
         return EGL_FALSE;
     submit();
-    swaps++;
-    fake_pass_time(FAKE_SWAP_US);
-    if (fake.vsync_hz > 0)
-        passed_ns = ((passed_ns - 1) * fake.vsync_hz / SECOND + 1) * SECOND / fake.vsync_hz;
+    frames_done_ns[swaps++ % QUEUE_MAX] = gpu_free_ns;
+    fake_pass_time(FAKE_SWAP_US + fake.call_us);
+    if (fake.queue > 0 && swaps >= fake.queue &&
+        frames_done_ns[(swaps - fake.queue) % QUEUE_MAX] > passed_ns)
+        passed_ns = frames_done_ns[(swaps - fake.queue) % QUEUE_MAX];
+    if (fake.vsync_hz > 0 && swap_interval > 0) {
+        const int64_t next = (passed_ns - 1) * fake.vsync_hz / SECOND + 1;
+
+        swapped_refresh =
+            next > swapped_refresh + swap_interval ? next : swapped_refresh + swap_interval;
+        passed_ns = swapped_refresh * SECOND / fake.vsync_hz;
+    }
+    return EGL_TRUE;
+}
+
+EGLBoolean eglSwapInterval(EGLDisplay dpy, EGLint interval)
+{
+    (void)dpy;
+    swap_interval = interval;
     return EGL_TRUE;
 }
 

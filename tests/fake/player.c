@@ -3,7 +3,7 @@
  *
  *   NAME=N          sets a member of struct fake
  *   bind=N          makes the context current on surface N
- *   draw=US cpu=US  work for the GPU; time that passes for the CPU
+ *   draw=US cpu=US  work for the GPU; time that the thread computes
  *   repeat=N ... .  the words up to the dot, N times
  *
  * The other words are in act().
@@ -41,6 +41,7 @@ static char contexts[4];
 static char surfaces[512];
 static int64_t context;
 static int64_t surface;
+static int64_t source;
 
 static int probe_socket(void)
 {
@@ -158,6 +159,29 @@ static void print_measures(void)
     measures.heap = mallinfo2().uordblks;
 }
 
+/* Makes a program from the text that `source` numbers. */
+static void make_program(GLuint program)
+{
+    char text[32];
+    const GLchar *const pieces[] = {"// number ", text};
+    const GLuint shader = glCreateShader(GL_FRAGMENT_SHADER);
+
+    snprintf(text, sizeof text, "%" PRId64, source);
+    glShaderSource(shader, 2, pieces, NULL);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+    glLinkProgram(program);
+    glDetachShader(program, shader);
+}
+
+/* From 1 to `limit`, the same in each run of a script. */
+static GLsizei random_up_to(int64_t limit)
+{
+    static unsigned short state[3] = {1, 2, 3};
+
+    return (GLsizei)(1 + nrand48(state) % limit);
+}
+
 static bool set(const char *word, int64_t value)
 {
 #define MEMBER(name)                                                                               \
@@ -168,9 +192,23 @@ static bool set(const char *word, int64_t value)
         const char *name;
         int64_t *member;
     } members[] = {
-        MEMBER(es),           MEMBER(tiled),         MEMBER(timers),   MEMBER(timestamp_bits),
-        MEMBER(gpu_clock_us), MEMBER(late),          MEMBER(vsync_hz), MEMBER(disjoint),
-        MEMBER(failing),      {"context", &context},
+        MEMBER(es),
+        MEMBER(tiled),
+        MEMBER(timers),
+        MEMBER(timestamp_bits),
+        MEMBER(gpu_clock_us),
+        MEMBER(late),
+        MEMBER(vsync_hz),
+        MEMBER(disjoint),
+        MEMBER(query_limit),
+        MEMBER(batch_us),
+        MEMBER(reload_us),
+        MEMBER(latency_us),
+        MEMBER(percent),
+        MEMBER(queue),
+        {"source", &source},
+        MEMBER(failing),
+        {"context", &context},
     };
 
     for (size_t i = 0; i < sizeof members / sizeof members[0]; i++) {
@@ -189,10 +227,30 @@ static void act(const char *word, int64_t value)
         action;                                                                                    \
         return;                                                                                    \
     }
+#define SLOW(name, call) WORD(name, fake.call_us = value; call; fake.call_us = 0)
     WORD("bind", surface = value;
          eglMakeCurrent(&display, value ? &surfaces[value] : NULL, NULL, &contexts[context]))
     WORD("draw", glDrawArrays(GL_POINTS, 0, (GLsizei)value))
-    WORD("cpu", fake_pass_time(value))
+    WORD("any", glDrawArrays(GL_POINTS, 0, random_up_to(value)))
+    WORD("maybe", if (random_up_to(2) == 1) glDrawArrays(GL_POINTS, 0, (GLsizei)value))
+    WORD("clear", glClear(GL_COLOR_BUFFER_BIT))
+    WORD("cpu", fake_compute(value))
+    WORD("sleep", fake_pass_time(value))
+    WORD("program", make_program((GLuint)value))
+    WORD("use", glUseProgram((GLuint)value))
+    WORD("delete", glDeleteProgram((GLuint)value))
+    WORD("label", glObjectLabel(GL_PROGRAM, (GLuint)value, -1, "=water, \"deep\""))
+    WORD("label_target", glObjectLabel(GL_FRAMEBUFFER, (GLuint)value, 6, "shadowy"))
+    WORD("terminator", glFrameTerminatorGREMEDY())
+    WORD("vr_marker", glDebugMessageInsert(GL_DEBUG_SOURCE_APPLICATION, GL_DEBUG_TYPE_MARKER, 0,
+                                           GL_DEBUG_SEVERITY_NOTIFICATION, -1,
+                                           "vr-marker,frame_end,type,application"))
+    WORD("interval", eglSwapInterval(&display, (EGLint)value))
+    SLOW("link", glLinkProgram(1))
+    SLOW("texture", glTexImage2D(GL_TEXTURE_2D, 0, GL_RED, 1, 1, 0, GL_RED, GL_BYTE, ""))
+    SLOW("buffer", glBufferSubData(GL_ARRAY_BUFFER, 0, 1, ""))
+    SLOW("read", glReadPixels(0, 0, 1, 1, GL_RED, GL_BYTE, &display))
+    SLOW("slow_swap", eglSwapBuffers(&display, &surfaces[surface]))
     WORD("swap", eglSwapBuffers(&display, &surfaces[value != 0 ? value : surface]))
     WORD("upload", glTexSubImage1D(GL_TEXTURE_1D, 0, 0, 1, GL_RED, GL_BYTE, ""))
     WORD("flush", glFlush())

@@ -9,6 +9,9 @@
 #define EXACT 1e-6
 #define NO_DRAWS "--draw-timing=off"
 
+/* Three frames, after which the probe knows that the driver works in order. */
+#define PAST_THE_TRIAL "repeat=3 draw=500 swap . "
+
 struct played {
     struct recording recording;
     struct json_object *sample;
@@ -122,12 +125,12 @@ TEST(results_that_never_come_fill_the_pool_and_no_more)
 TEST(timing_is_skipped_while_the_pool_is_full_and_then_resumes)
 {
     const struct recording recording =
-        play(NO_DRAWS, "late=200", "repeat=600 draw=500 cpu=1000 swap .").recording;
+        play(NO_DRAWS, "", PAST_THE_TRIAL "late=200 repeat=600 draw=500 cpu=1000 swap .").recording;
 
-    assert_frames(recording, 600);
-    assert_gpu_ms(recording, 0, 128, 0.5);
-    assert_gpu_ms(recording, 128, 201, NAN);
-    assert_gpu_ms(recording, 201, 329, 0.5);
+    assert_frames(recording, 603);
+    assert_gpu_ms(recording, 0, 131, 0.5);
+    assert_gpu_ms(recording, 131, 204, NAN);
+    assert_gpu_ms(recording, 204, 332, 0.5);
 }
 
 TEST(a_frame_without_work_has_no_gpu_time)
@@ -148,12 +151,12 @@ TEST(a_counter_that_steps_back_spoils_one_frame)
     /* The driver submits the opening timestamp at a redundant bind, which ends no span. */
     const struct recording recording =
         play(NO_DRAWS, "gpu_clock_us=9000000",
-             "draw=500 swap draw=500 bind=1 gpu_clock_us=0 swap draw=500 swap")
+             PAST_THE_TRIAL "draw=500 bind=1 gpu_clock_us=0 swap draw=500 swap")
             .recording;
 
-    assert_gpu_ms(recording, 0, 1, 0.5);
-    assert_gpu_ms(recording, 1, 2, NAN);
-    assert_gpu_ms(recording, 2, 3, 0.5);
+    assert_gpu_ms(recording, 0, 3, 0.5);
+    assert_gpu_ms(recording, 3, 4, NAN);
+    assert_gpu_ms(recording, 4, 5, 0.5);
 }
 
 TEST_EACH(a_disjoint_event_is_seen_by_probe_and_program_alike, 2)
