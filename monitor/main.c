@@ -1,10 +1,12 @@
 #include "config.h"
+#include "monitor/commands/commands.h"
 #include "monitor/doctor.h"
 #include "monitor/options.h"
 #include "monitor/preload.h"
 #include "monitor/program.h"
 #include "monitor/watch.h"
 
+#include <err.h>
 #include <fcntl.h>
 #include <locale.h>
 #include <unistd.h>
@@ -15,6 +17,14 @@ static void fill_standard_descriptors(void)
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         if (fcntl(fd, F_GETFD) < 0)
             (void)open("/dev/null", O_RDWR);
+}
+
+static int finish_output(int status)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    warn("cannot write to standard output");
+    return EXIT_TROUBLE;
 }
 
 int main(int argc, char **argv)
@@ -39,6 +49,12 @@ int main(int argc, char **argv)
     case ACTION_DOCTOR:
         fill_standard_descriptors();
         return doctor();
+    case ACTION_REPORT:
+        return finish_output(report(&options));
+    case ACTION_COMPARE:
+        return finish_output(compare(&options));
+    case ACTION_EXPORT:
+        return finish_output(export(&options));
     case ACTION_WATCH:
         fill_standard_descriptors();
         return watch(&options);

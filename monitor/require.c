@@ -57,7 +57,8 @@ bool requirement_judge(const struct requirement *requirement, struct json_object
     if (comparing)
         found =
             found && member_find(value, requirement->relative ? "change_pct" : "change", &value);
-    if (found ? value != NULL && !member_is_number(value) : !is_in_ranking(requirement->name)) {
+    if (found ? value != NULL && !member_is_number(value)
+              : stream != NULL && !is_in_ranking(requirement->name)) {
         warnx("--require: %s is not a figure; try fps_avg, fps_low_1pct, interval_ms.p99, "
               "gpu_ms.mean or dropped, or see --json",
               requirement->name);
