@@ -382,9 +382,9 @@ uint64_t sampler_end_frame(struct sampler *sampler, uint64_t index, uint64_t gpu
     if (plain_ns != 0)
         overhead_learn_excess(&sampler->overhead, gpu_ns, plain_ns, experiment->cuts);
 
-    /* Where the cuts are nearly all of the frame, what is left after them would be noise. */
-    const uint64_t added_ns = experiment->cuts * sampler->overhead.gpu_ns;
-    return added_ns <= gpu_ns - gpu_ns / 8 ? gpu_ns - added_ns : NS_UNKNOWN;
+    /* However the floor has varied, the frame would have had one of its spans. */
+    const uint64_t added_ns = min_u64(experiment->cuts * sampler->overhead.gpu_ns, gpu_ns);
+    return max_u64(gpu_ns - added_ns, gpu_ns / (experiment->cuts + 1));
 }
 
 static void free_experiments(struct experiment *experiment)
