@@ -2,6 +2,7 @@
 
 #include "monitor/model/dropped.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -76,8 +77,7 @@ static void charge_gpu(struct split *split, double gpu_ns, bool always_syncs)
     const enum part waits[] = {PRESENT, always_syncs ? SYNC : ASLEEP, ASLEEP};
 
     for (size_t i = 0; i < sizeof waits / sizeof waits[0]; i++) {
-        const double left_ns = gpu_ns - split->ns[GPU];
-        const double taken_ns = left_ns < split->ns[waits[i]] ? left_ns : split->ns[waits[i]];
+        const double taken_ns = at_least_zero(fmin(gpu_ns - split->ns[GPU], split->ns[waits[i]]));
 
         split->ns[waits[i]] -= taken_ns;
         split->ns[GPU] += taken_ns;
@@ -104,7 +104,9 @@ static double gpu_load_ns(const struct frame_ring *ring, uint64_t position)
 
 /* What the frames before a dropped one were like. */
 struct habit {
-    struct split usual; /* all zeroes if none was quicker */
+    unsigned count; /* of the quicker ones, whose means follow */
+    struct split usual;
+    double gpu_ns;
     bool always_syncs;
 };
 
@@ -114,9 +116,7 @@ static struct habit find_habit(const struct frame_ring *ring, uint64_t position)
     const uint64_t quicker_ns = (uint64_t)(QUICKER * (double)frame_at(ring, position)->interval_ns);
     struct habit habit = {0};
     unsigned syncing = 0;
-    unsigned count = 0;
     unsigned gpu_count = 0;
-    double gpu_ns = 0;
 
     for (uint64_t at = first; at < position; at++) {
         const struct frame *const frame = frame_at(ring, at);
@@ -129,58 +129,84 @@ static struct habit find_habit(const struct frame_ring *ring, uint64_t position)
         const struct split split = split_thread(frame);
         for (enum part part = 0; part < PARTS; part++)
             habit.usual.ns[part] += split.ns[part];
-        count++;
+        habit.count++;
         if (frame->gpu_ns != NS_UNKNOWN) {
-            gpu_ns += (double)frame->gpu_ns;
+            habit.gpu_ns += (double)frame->gpu_ns;
             gpu_count++;
         }
     }
     habit.always_syncs = 4 * syncing > 3 * (position - first);
-    for (enum part part = 0; part < PARTS && count > 0; part++)
-        habit.usual.ns[part] /= count;
-    if (gpu_count > 0)
-        charge_gpu(&habit.usual, gpu_ns / gpu_count, habit.always_syncs);
+    for (enum part part = 0; part < PARTS && habit.count > 0; part++)
+        habit.usual.ns[part] /= habit.count;
+    habit.gpu_ns /= gpu_count > 0 ? gpu_count : 1;
     return habit;
 }
 
-/* Work that misses a refresh is followed by a wait for the next, which is no cause of its own. */
-static void excuse_vsync(struct split *split, const struct split *usual, const struct frame *frame)
+/*
+ * Work that misses a refresh is followed by a wait for the next, which is no cause of its own.
+ * That is so if the parts ahead of the wait come to more than `spare_ns`.
+ */
+static void excuse_vsync(struct split *split, double spare_ns, const struct frame *frame)
 {
     const double period_ns = budget_period_ns(frame->budget);
-    const double budget = (double)frame->budget.ns;
-    double work_ns = 0;
-    double usual_ns = 0;
+    double ahead_ns = 0;
 
     if (frame->budget.swap_interval == 0 ||
         !dropped_is_in_step((double)frame->interval_ns, period_ns))
         return;
     for (enum part part = 0; part < PARTS; part++) {
-        const bool grew = usual_ns > 0 && work_ns - usual_ns > NOTICEABLE * budget;
+        const double ns = split->ns[part];
 
-        if (part >= ASLEEP && work_ns > (grew ? 0.5 : 1.03) * budget) {
-            for (; part < PARTS; part++)
-                split->ns[part] = at_least_zero(split->ns[part] - period_ns);
-            return;
-        }
-        work_ns += split->ns[part];
-        usual_ns += usual->ns[part];
+        if (part >= ASLEEP && ahead_ns > spare_ns)
+            split->ns[part] = ns - period_ns;
+        ahead_ns += ns;
     }
 }
 
-/* Returns CAUSE_NONE if nothing grew by more than `least_ns`. */
-static enum cause most_grown(const struct split *split, const struct split *usual, double least_ns)
+/* Returns CAUSE_NONE if none has more than `least_ns`. */
+static enum cause largest(const struct split *split, double least_ns)
 {
     static const enum cause causes[PARTS] = {CAUSE_COMPILE, CAUSE_UPLOAD, CAUSE_SYNC,   CAUSE_GPU,
                                              CAUSE_CPU,     CAUSE_CPU,    CAUSE_PRESENT};
-    double growth_ns[CAUSE_COUNT] = {[CAUSE_NONE] = least_ns};
+    double ns[CAUSE_COUNT] = {[CAUSE_NONE] = least_ns};
     enum cause most = CAUSE_NONE;
 
     for (enum part part = 0; part < PARTS; part++) {
-        growth_ns[causes[part]] += at_least_zero(split->ns[part] - usual->ns[part]);
-        if (growth_ns[causes[part]] > growth_ns[most])
+        ns[causes[part]] += at_least_zero(split->ns[part]);
+        if (ns[causes[part]] > ns[most])
             most = causes[part];
     }
     return most;
+}
+
+static enum cause most_grown(const struct frame *frame, struct split split, double gpu_ns,
+                             const struct habit *habit)
+{
+    const double budget = (double)frame->budget.ns;
+    const double noise_ns = NOTICEABLE * budget;
+    const double *const usual = habit->usual.ns;
+    const double spare_ns = (usual[ASLEEP] + usual[PRESENT] - habit->gpu_ns) / 2;
+    const double work_ns = (double)frame->interval_ns - split.ns[ASLEEP] - split.ns[PRESENT];
+    const bool at_the_edge = work_ns + (habit->always_syncs ? 0 : gpu_ns) > budget - noise_ns / 2;
+
+    for (enum part part = 0; part < PARTS; part++)
+        split.ns[part] -= usual[part];
+    charge_gpu(&split, gpu_ns - habit->gpu_ns, habit->always_syncs);
+    excuse_vsync(&split, at_the_edge ? -budget : fmax(spare_ns, noise_ns), frame);
+    return largest(&split, noise_ns);
+}
+
+static enum cause largest_part(const struct frame *frame, struct split split, double gpu_ns,
+                               bool always_syncs)
+{
+    const double budget = (double)frame->budget.ns;
+
+    charge_gpu(&split, gpu_ns, always_syncs);
+    excuse_vsync(&split, (1 - NOTICEABLE / 2) * budget, frame);
+    /* A GPU that the thread has to wait for is at work beside it all along. */
+    if (split.ns[GPU] > NOTICEABLE * budget)
+        split.ns[GPU] = gpu_ns;
+    return largest(&split, 0);
 }
 
 void cause_find(const struct frame_ring *ring, uint64_t position)
@@ -193,15 +219,11 @@ void cause_find(const struct frame_ring *ring, uint64_t position)
     const struct habit habit = find_habit(ring, position);
     const struct split whole = split_thread(frame);
     const double gpu_ns = gpu_load_ns(ring, position);
-    struct split split = whole;
-
-    charge_gpu(&split, gpu_ns, habit.always_syncs);
-    excuse_vsync(&split, &habit.usual, frame);
+    enum cause cause = habit.count > 0 ? most_grown(frame, whole, gpu_ns, &habit) : CAUSE_NONE;
 
     /* A program on the edge of its budget drops frames that are no different from the rest. */
-    enum cause cause = most_grown(&split, &habit.usual, NOTICEABLE * (double)frame->budget.ns);
     if (cause == CAUSE_NONE)
-        cause = most_grown(&split, &(struct split){0}, 0);
+        cause = largest_part(frame, whole, gpu_ns, habit.always_syncs);
 
     const double spent_ns[CAUSE_COUNT] = {
         [CAUSE_COMPILE] = whole.ns[COMPILE],

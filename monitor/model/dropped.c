@@ -14,9 +14,10 @@
 struct pace {
     unsigned early; /* too quick to have waited for one */
     unsigned timely;
-    unsigned late; /* by whole refreshes */
+    unsigned late;
+    bool some_on_time;
     double timely_drift;
-    double late_drift;
+    double late_drift; /* beyond whole refreshes */
 };
 
 static double overrun_ns(const struct frame *frame)
@@ -45,7 +46,8 @@ static void pace_add(struct pace *pace, const struct frame *frame, double refres
     } else if (overrun < JITTER_LIMIT) {
         pace->timely++;
         pace->timely_drift += overrun;
-    } else if (fabs(off_step(overrun)) < STEP_TOLERANCE) {
+        pace->some_on_time |= overrun <= DRIFT_LIMIT;
+    } else {
         pace->late++;
         pace->late_drift += off_step(overrun);
     }
@@ -57,14 +59,14 @@ static void pace_add(struct pace *pace, const struct frame *frame, double refres
  */
 static bool pace_is_kept(const struct pace *pace)
 {
-    const unsigned in_step = pace->timely + pace->late;
+    const unsigned waited = pace->timely + pace->late;
 
-    if (4 * pace->early > pace->timely || 4 * pace->timely < in_step)
+    if (!pace->some_on_time || 4 * pace->early > pace->timely || 4 * pace->timely < waited)
         return false;
     return (pace->timely >= PACE_MIN_FRAMES &&
             fabs(pace->timely_drift) <= DRIFT_LIMIT * pace->timely) ||
-           (in_step >= PACE_MIN_FRAMES / 2 &&
-            fabs(pace->timely_drift + pace->late_drift) <= DRIFT_LIMIT_WITH_MISSES * in_step);
+           (waited >= PACE_MIN_FRAMES / 2 &&
+            fabs(pace->timely_drift + pace->late_drift) <= DRIFT_LIMIT_WITH_MISSES * waited);
 }
 
 /* A whole side is enough, so that the frames next to a change of pace are judged by their own. */

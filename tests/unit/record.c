@@ -8,19 +8,25 @@
 #include "tests/support/test.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
 static struct record record;
+
+static void begin(struct feed *feed)
+{
+    ck_assert(
+        record_open(&record, "r.csv", false, meta_new("r.csv", &feed->model.settings, NULL, 1)));
+    record_begin(&record, &feed->model);
+}
 
 /* The feed's first frame settles before the recording begins, so rows start at frame 1. */
 static struct feed *start_recording(void)
 {
     struct feed *const feed = feed_start(60);
 
-    ck_assert(
-        record_open(&record, "r.csv", false, meta_new("r.csv", &feed->model.settings, NULL, 1)));
-    record_begin(&record, &feed->model);
+    begin(feed);
     return feed;
 }
 
@@ -67,6 +73,132 @@ TEST(a_row_has_every_column_in_its_unit)
     first.budget.ns = NS_PER_MS;
     line[row_format(line, stream, &first, 2 * NS_PER_S)] = '\0';
     ck_assert_str_eq(line, "0,-1.000000,42,0,,,,,,,1.000000,0,0,,,assumed,,,,,,,,,,,,,\n");
+}
+
+static struct frame read_back(char *line)
+{
+    struct frame frame = frame_blank();
+
+    for (size_t column = 0; column < COLUMN_COUNT; column++) {
+        const char *const cell = strsep(&line, ",\n");
+
+        if (column >= COLUMN_BUDGET && cell[0] != '\0')
+            ck_assert(row_set_cell(&frame, column, cell, strtod(cell, NULL)));
+    }
+    return frame;
+}
+
+TEST_EACH(a_recorded_frame_keeps_its_verdict_unless_a_rate_is_given, 2)
+{
+    struct feed *const feed = feed_start(index == 0 ? 0 : 40);
+    const struct frame written = full_frame();
+    char line[ROW_SIZE];
+    char text[CAUSE_TEXT_SIZE];
+
+    line[row_format(line, feed->stream, &written, 0)] = '\0';
+
+    struct frame frame = read_back(line);
+    frame.interval_ns = written.interval_ns;
+    frame.present_ns = written.present_ns;
+    feed_add(feed, frame);
+    stream_end(feed->stream, 0);
+    frame = feed->settled[1];
+    ck_assert_mem_eq(frame.stalls, written.stalls, sizeof frame.stalls);
+    ck_assert_int_eq(frame.shown_after_ns, written.shown_after_ns);
+    ck_assert_uint_eq(frame.busy_us, written.busy_us);
+    ck_assert_uint_eq(frame.budget.ns, index == 0 ? written.budget.ns : 50 * NS_PER_MS);
+    ck_assert_uint_eq(frame.missed, index == 0);
+    ck_assert_int_eq(frame.fate, index == 0 ? FATE_LATE : FATE_SHOWN);
+    ck_assert_str_eq(cause_describe(&frame, text),
+                     index == 0 ? "upload (20 ms in glTexImage2D)" : "");
+}
+
+TEST(cells_that_no_frame_can_have_are_refused)
+{
+    struct frame frame = frame_blank();
+
+    ck_assert(!row_set_cell(&frame, COLUMN_BUDGET, "", 0));
+    ck_assert(!row_set_cell(&frame, COLUMN_BUDGET, "", 1e30));
+    ck_assert(!row_set_cell(&frame, COLUMN_DROPPED, "", 2));
+    ck_assert(!row_set_cell(&frame, COLUMN_MISSED, "", -1));
+    ck_assert(!row_set_cell(&frame, COLUMN_CAUSE, "weather", 0));
+    ck_assert(!row_set_cell(&frame, COLUMN_SWAP_INTERVAL, "", 255));
+    ck_assert_uint_eq(call_number("=cmd()", 6), 0);
+}
+
+TEST(a_recording_can_start_and_stop_while_frames_go_on)
+{
+    struct feed *const feed = feed_start(60);
+
+    feed_frames(feed, 100, 5);
+    begin(feed);
+    feed_frames(feed, 10, 5);
+    feed_frame(feed, 5, true);
+    ck_assert(record_close(&record));
+    feed_frames(feed, 10, 5);
+    stream_end(feed->stream, 0);
+
+    const struct recording recording = read_recording("r.csv");
+    ck_assert_uint_eq(recording.count, 11);
+    ck_assert_double_eq(recording.rows[0].frame, 101);
+    ck_assert_uint_eq(length_at(parse_json(read_text("r.meta.json")), "/streams"), 1);
+}
+
+/* Starts a run with a tentative stream of 10 ms frames, each with a sample. */
+static struct feed *start_tentative(size_t frames)
+{
+    struct feed *const feed = feed_start(60);
+
+    model_clear(&feed->model);
+    feed->model.streams_opened = 0;
+    feed->next_index = 0;
+    feed->stream = model_open_stream(&feed->model, 42, "loading");
+    feed->stream->device.tentative = 1;
+    begin(feed);
+    for (size_t i = 0; i < frames; i++) {
+        feed_frame(feed, 10, false);
+        stream_add_cost(feed->stream, &(struct cost){.key = 1, .frame = i});
+    }
+    flush_after(feed, 600);
+    ck_assert_uint_eq(read_recording("r.csv").count, frames);
+    return feed;
+}
+
+TEST(a_withdrawn_stream_leaves_nothing_behind)
+{
+    struct feed *const feed = start_tentative(500);
+
+    feed_sample(feed, 600);
+    model_withdraw_stream(&feed->model, feed->stream, 500);
+    ck_assert_uint_eq(feed->model.sample.stream_count, 0);
+    feed->next_index = 0;
+    feed->stream = model_open_stream(&feed->model, 42, "game");
+    feed_frames(feed, 3, 10);
+    stream_end(feed->stream, 0);
+    ck_assert(record_close(&record));
+
+    const struct recording recording = read_recording("r.csv");
+    struct json_object *const meta = parse_json(read_text("r.meta.json"));
+    assert_frames(rows_of(recording, 0), 3);
+    ck_assert_uint_eq(recording.count, 3);
+    ck_assert_double_eq(recording.rows[0].time_s, 0);
+    ck_assert_uint_eq(count_lines(read_text("r.draws.csv")), 1);
+    ck_assert_uint_eq(length_at(meta, "/streams"), 1);
+    ck_assert_str_eq(text_at(meta, "/streams/0/name"), "game");
+}
+
+TEST_EACH(a_tentative_stream_that_ends_or_grows_old_is_kept_whole, 3)
+{
+    const size_t frames = index == 2 ? 3100 : 500;
+    struct feed *const feed = start_tentative(frames);
+
+    if (index == 0)
+        stream_end(feed->stream, 0);
+    else if (index == 2)
+        model_withdraw_stream(&feed->model, feed->stream, frames);
+    ck_assert(record_close(&record));
+    assert_frames(read_recording("r.csv"), frames);
+    ck_assert_uint_eq(count_lines(read_text("r.draws.csv")), 1 + frames);
 }
 
 TEST(a_frame_that_waits_for_the_gpu_is_written_and_later_completed)

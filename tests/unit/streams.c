@@ -80,6 +80,49 @@ TEST(the_graph_keeps_a_spike_among_thousands_of_frames)
     }
 }
 
+TEST(a_reset_forgets_every_frame_before_it_and_the_sink_misses_none)
+{
+    struct feed *const feed = feed_start(60);
+
+    feed_frames(feed, 50, 40);
+    feed_frames(feed, 20, 5);
+
+    /* Its verdict, cause and GPU time come after the reset. */
+    const uint64_t pending = feed_frame(feed, 20, true);
+    model_reset(&feed->model);
+    stream_add_gpu(feed->stream, pending, NS_PER_MS);
+    feed_frames(feed, 40, 5);
+    feed_frame(feed, 50, false);
+
+    const struct stream *const stream = feed_sample(feed, 0);
+    const struct figures *const spans[] = {&stream->all, &stream->windows[1].figures};
+    for (size_t i = 0; i < COUNT_OF(spans); i++) {
+        ck_assert_double_eq(spans[i]->value[METRIC_FRAMES], 41);
+        ck_assert_double_eq(spans[i]->value[METRIC_DROPPED], 1);
+        ck_assert_uint_eq(spans[i]->causes[CAUSE_CPU], 1);
+        ck_assert_double_nan(spans[i]->value[METRIC_GPU_MS]);
+    }
+    ck_assert_uint_eq(timeline_drop_count(&stream->timeline), 1);
+    ck_assert_uint_eq(feed->settled_count, 113);
+    ck_assert_double_eq(feed_sample(feed, 11000)->windows[1].figures.value[METRIC_DROPPED], 0);
+    ck_assert_uint_eq(stream->windows[1].figures.causes[CAUSE_CPU], 0);
+}
+
+TEST(a_copy_goes_its_own_way)
+{
+    struct feed *const feed = feed_start(60);
+
+    feed_frames(feed, 50, 10);
+
+    struct stream *const copy = stream_copy(feed->stream);
+    const uint64_t copied_ns = feed->now_ns;
+    feed_frames(feed, 5000, 40);
+    stream_sample(copy, copied_ns + 750 * NS_PER_MS);
+    ck_assert_double_eq(copy->windows[0].figures.value[METRIC_FRAMES], 25);
+    ck_assert_double_eq(copy->windows[0].figures.value[METRIC_FPS], 100);
+    stream_free(copy);
+}
+
 TEST(an_ended_stream_is_sampled_once_more_and_at_the_end)
 {
     struct feed *const feed = feed_start(60);

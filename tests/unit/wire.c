@@ -35,18 +35,32 @@ static struct wire_frame frame_number(uint64_t index)
 static void converse(void)
 {
     const struct wire_stream stream = {.header = WIRE_HEADER(WIRE_STREAM, stream, 7)};
+    const struct wire_display display = {WIRE_HEADER(WIRE_DISPLAY, display, 7), .width = 640,
+                                         .height = 480, .swap_interval = 1, .feedback = 1};
     const struct wire_end end = {WIRE_HEADER(WIRE_END, end, 7), .frames = FRAMES};
 
     notice_hold(true);
     outbox_clear(&outbox);
     outbox_put(&outbox, &hello.header, 0);
     outbox_put(&outbox, &stream.header, 0);
+    outbox_put(&outbox, &display.header, 0);
     for (uint64_t i = 0; i < FRAMES; i++) {
         const struct wire_frame frame = frame_number(i);
         const struct wire_gpu gpu = {WIRE_HEADER(WIRE_GPU, gpu, 7), i, 2 * NS_PER_MS};
         const struct wire_cost draw = {WIRE_HEADER(WIRE_COST, cost, 7), .key = i % 5, .gpu_ns = i};
+        const struct wire_stall stall = {WIRE_HEADER(WIRE_STALL, stall, 7),
+                                         i,
+                                         2 * NS_PER_MS,
+                                         NS_PER_MS,
+                                         WIRE_STALL_SYNC,
+                                         0,
+                                         "glFinish"};
+        const struct wire_shown shown = {WIRE_HEADER(WIRE_SHOWN, shown, 7), i,
+                                         frame.end_ns + NS_PER_MS, 5 * NS_PER_MS};
 
+        outbox_put(&outbox, &stall.header, 0);
         outbox_put(&outbox, &frame.header, 0);
+        outbox_put(&outbox, &shown.header, 0);
         outbox_put(&outbox, &draw.header, 0);
         outbox_put(&outbox, &gpu.header, 0);
     }
@@ -82,6 +96,20 @@ TEST_EACH(records_survive_any_division_into_reads, 8)
     ck_assert_double_eq_tol(stream->all.value[METRIC_GPU_MS], 2, 1e-9);
     ck_assert_double_eq_tol(stream->all.value[METRIC_CPU_MS], 4, 1e-9);
     ck_assert_uint_eq(model.origin_ns, NS_PER_S);
+    ck_assert_uint_eq(stream->budget.ns, 5 * NS_PER_MS);
+    ck_assert_uint_eq(stream->display.width, 640);
+    ck_assert_uint_eq(stream->feedback.shown, FRAMES);
+    ck_assert_str_eq(call_name(stream->latest.calls[WIRE_STALL_SYNC]), "glFinish");
+}
+
+TEST(a_stream_with_another_frame_end_than_was_asked_for_is_passed_over)
+{
+    uint64_t seed = 1;
+
+    converse();
+    client.frame_end = WIRE_BOUNDARY_FLUSH;
+    ck_assert(feed_in_pieces(&seed, 1000));
+    ck_assert_uint_eq(model.stream_count, 0);
 }
 
 TEST(a_remote_probes_times_are_moved_to_our_clock)
@@ -103,10 +131,11 @@ TEST_EACH(damaged_streams_are_refused_or_stay_consistent, 4)
         converse();
         for (uint64_t damage = 1 + random_below(&seed, 8); damage > 0; damage--)
             outbox.bytes[random_below(&seed, outbox.length)] = (uint8_t)random_next(&seed);
-        client = (struct client){.model = &model, .peer_pid = PID};
+        /* The client is not local, so that a damaged record can't lead to some X server. */
+        client = (struct client){.model = &model};
         refused += !feed_in_pieces(&seed, 5000);
         client_finish(&client);
-        model_sample(&model, 2 * NS_PER_S, true);
+        model_sample(&model, 501 * NS_PER_S, true);
         for (size_t i = 0; i < model.sample.stream_count; i++) {
             ck_assert_uint_eq(model.sample.streams[i]->settled,
                               model.sample.streams[i]->run.sums.frames);
