@@ -188,7 +188,7 @@ static int64_t read_cell(size_t column, const char *text, double number)
     if (is_call(column))
         return call_number(text, strlen(text));
     for (int64_t word = 0; word_of(column, word) != NULL; word++)
-        if (strcmp(word_of(column, word), text) == 0)
+        if (strcasecmp(word_of(column, word), text) == 0)
             return word;
     return EMPTY;
 }

@@ -1,6 +1,7 @@
 #include "monitor/outputs/text.h"
 
 #include "monitor/escape.h"
+#include "monitor/notice.h"
 
 #include <inttypes.h>
 
@@ -43,6 +44,9 @@ static void write_stream(FILE *out, const struct stream *stream)
     write_metric(out, &stream->all, METRIC_DROPPED, "");
     fprintf(out, " lost=%" PRIu64 " name=%s", stream->lost,
             escape_for_terminal(stream->name, name));
+    /* The lines have no room for a sentence, and at the end it is known whether one matters. */
+    if (stream->ended && stream->hint[0] != '\0' && stream->all.value[METRIC_DROPPED] > 0)
+        notice("%s: %s", name, stream->hint);
 }
 
 void text_write_sample(FILE *out, const struct sample *sample)

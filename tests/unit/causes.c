@@ -100,7 +100,7 @@ TEST_EACH(planted_hitches_get_their_causes, COUNT_OF(machines))
 
         found[frame->cause]++;
         /* The frame after a hitch has the wait for the refresh, and nothing else to show for it. */
-        if (machines[index].waits_later && frame[-1].dropped)
+        if (machines[index].waits_later && i % spacing == spacing / 2 + 1 && planted != CAUSE_GPU)
             continue;
         if (frame->cause != (frame->dropped ? planted : CAUSE_NONE))
             ck_abort_msg("frame %zu: %s for %s", i, cause_name(frame->cause), cause_name(planted));
