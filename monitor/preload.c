@@ -72,6 +72,22 @@ static bool add_probe(char path[PATH_MAX])
     return prepend("LD_PRELOAD", path);
 }
 
+/*
+ * Every Vulkan loader looks for implicit layers under these folders, whatever the user's own layer
+ * variables say. Ours comes first, so that it sees the program's calls and not an overlay's.
+ */
+static bool add_layer(void)
+{
+    const char *const folders = getenv("XDG_DATA_DIRS");
+    char path[PATH_MAX];
+
+    if (!preload_has_file(MANIFEST_FILE, path))
+        return true;
+    return ((folders != NULL && folders[0] != '\0') ||
+            setenv("XDG_DATA_DIRS", "/usr/local/share:/usr/share", 1) == 0) &&
+           prepend("XDG_DATA_DIRS", dirname(dirname(dirname(path))));
+}
+
 /* The program may change its directory before it connects. */
 static bool set_address(const char *address)
 {
@@ -95,7 +111,7 @@ bool preload_set_environment(const char *address)
         return false;
     }
     /* A program built with AddressSanitizer would refuse to start behind any preload. */
-    if (add_probe(path) && prepend("ASAN_OPTIONS", "verify_asan_link_order=0") &&
+    if (add_probe(path) && add_layer() && prepend("ASAN_OPTIONS", "verify_asan_link_order=0") &&
         (address == NULL || set_address(address)))
         return true;
     warn("cannot set the environment");

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #define DEMO_FILE "rendertop-demo"
+#define MANIFEST_FILE "vulkan/implicit_layer.d/rendertop.json"
 #define PROBE_32_FILE "abi/i686/" PROBE_FILE
 
 /* Looks for a file beside this program, as in the build tree, and where it is installed. */
