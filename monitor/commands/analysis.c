@@ -81,8 +81,10 @@ struct json_object *analysis_describe(const struct analysis *analysis, size_t st
 
     if (capture->layout.at[COLUMN_PID] == TABLE_NO_COLUMN)
         member_set(object, "pid", NULL);
-    if (analysed->stream->device.timer == WIRE_TIMER_NONE && summary->gpu_times.count > 0)
+    if (capture->meta == NULL) {
         member_set(object, "gpu_timer", NULL);
+        member_set(object, "variable_refresh", NULL);
+    }
     member_set(object, "sampled", json_object_new_boolean(capture->sampled));
     member_set(object, "duration_s", json_new_number(ns_to_s(duration_ns), 6));
     return object;

@@ -102,22 +102,20 @@ static struct series samples_of(const struct ranked *row)
     return series;
 }
 
+static double typical_ns(const struct ranked *row)
+{
+    return row != NULL ? (double)row->typical_ns : NAN;
+}
+
 static struct json_object *new_match(struct match match)
 {
     struct json_object *const object =
         json_describe_ranked(match.after != NULL ? match.after : match.before);
     struct series before = samples_of(match.before);
     struct series after = samples_of(match.after);
-    struct change change = change_of_quantile(&before, &after, 0.5);
-    const double typical_ns[RUNS] = {match.before != NULL ? (double)match.before->typical_ns : NAN,
-                                     match.after != NULL ? (double)match.after->typical_ns : NAN};
-
-    /* A ranking's median is the lower of two middle samples. The interval moves with it. */
-    change = change_scaled((struct change){typical_ns[BEFORE], typical_ns[AFTER],
-                                           typical_ns[AFTER] + change.low - change.after,
-                                           typical_ns[AFTER] + change.high - change.after},
-                           ns_to_ms(1));
-
+    const struct change change = change_scaled(
+        change_of_samples(&before, &after, typical_ns(match.before), typical_ns(match.after)),
+        ns_to_ms(1));
     const char *verdict = verdict_of(change, -1);
     if (match.before == NULL || match.after == NULL)
         verdict = match.before == NULL ? "only after" : "only before";
@@ -233,7 +231,7 @@ static void write_figures(const struct page *page, struct json_object *stream)
 
 static void write_differences_of_setting(const struct page *page, struct json_object *stream)
 {
-    static const char *const settings[] = {"name", "api", "renderer", "budget_ms"};
+    static const char *const settings[] = {"api", "renderer", "width", "height", "budget_ms"};
 
     for (size_t i = 0; i < sizeof settings / sizeof settings[0]; i++) {
         const char *const before = member_text(member_at(stream, "before"), settings[i]);
@@ -264,8 +262,13 @@ static void write_comparison(const struct page *page, struct json_object *root, 
         const struct summary *const summaries[RUNS] = {
             &stream_of(comparison, pair, BEFORE)->summary,
             &stream_of(comparison, pair, AFTER)->summary};
+        const char *const before = member_text(stream, "before.name");
+        const char *const after = member_text(stream, "after.name");
 
-        page_heading(page, "%s", member_text(stream, "name"));
+        if (strcmp(before, after) == 0)
+            page_heading(page, "%s", after);
+        else
+            page_heading(page, "%s against %s", after, before);
         write_finding(page, "The frame rate", member_at(stream, "fps_avg"));
         write_finding(page, "GPU time", member_at(stream, "gpu_ms.mean"));
         write_differences_of_setting(page, stream);

@@ -15,6 +15,8 @@
 /* A tail that lies in fewer parts is a few episodes, which say nothing of the next run's. */
 #define FEWEST_PARTS_IN_TAIL 7
 
+#define FEWEST_SAMPLES 6
+
 static double part_size(const struct series *series, size_t part)
 {
     return (double)(series_part_start(series, part + 1) - series_part_start(series, part));
@@ -88,31 +90,61 @@ struct change change_of_top_mean(const struct series *before, const struct serie
     return change;
 }
 
+/* The margin for the difference between the shares of values above each run's own percentile. */
+static double share_margin(const struct series *before, const struct series *after,
+                           struct change percentiles)
+{
+    double differences[SERIES_PARTS];
+
+    for (size_t part = 0; part < SERIES_PARTS; part++)
+        differences[part] =
+            (double)series_part_above(after, part, percentiles.after) / part_size(after, part) -
+            (double)series_part_above(before, part, percentiles.before) / part_size(before, part);
+    return TAIL_ALLOWANCE * margin(differences);
+}
+
 /*
- * Woodruff's way: the noise is in the share of values above the percentile, and is turned into
- * time by the runs' own percentiles. So it holds where times come in steps, as with vsync.
+ * Woodruff's way: a margin in the share of values is turned into time by the runs' own
+ * percentiles. So it holds where times come in steps, as with vsync.
  */
+static struct change with_interval(struct change change, const struct series *before,
+                                   const struct series *after, double fraction, double share)
+{
+    change.low = change.before + series_quantile(after, fraction - share / 2) -
+                 series_quantile(before, fraction + share / 2);
+    change.low = fmax(change.low, 0);
+    change.high = change.before + series_quantile(after, fraction + share / 2) -
+                  series_quantile(before, fraction - share / 2);
+    return change;
+}
+
 struct change change_of_quantile(const struct series *before, const struct series *after,
                                  double fraction)
 {
-    struct change change = {series_quantile(before, fraction), series_quantile(after, fraction),
-                            NAN, NAN};
-    double differences[SERIES_PARTS];
+    const struct change change = {series_quantile(before, fraction),
+                                  series_quantile(after, fraction), NAN, NAN};
 
     if (!are_long_enough(before, after) || !is_crossed_often(before, change.before) ||
         !is_crossed_often(after, change.after))
         return change;
-    for (size_t part = 0; part < SERIES_PARTS; part++)
-        differences[part] =
-            (double)series_part_above(after, part, change.after) / part_size(after, part) -
-            (double)series_part_above(before, part, change.before) / part_size(before, part);
+    return with_interval(change, before, after, fraction, share_margin(before, after, change));
+}
 
-    const double shift = TAIL_ALLOWANCE * margin(differences) / 2;
-    change.low = change.before + series_quantile(after, fraction - shift) -
-                 series_quantile(before, fraction + shift);
-    change.high = change.before + series_quantile(after, fraction + shift) -
-                  series_quantile(before, fraction - shift);
-    return change;
+struct change change_of_samples(const struct series *before, const struct series *after,
+                                double before_median, double after_median)
+{
+    const struct change change = {before_median, after_median, NAN, NAN};
+
+    if (before->count < FEWEST_SAMPLES || after->count < FEWEST_SAMPLES)
+        return change;
+
+    /* Samples are far apart. If they are too few for parts, they are taken to be independent. */
+    const double independent =
+        STUDENT_T * sqrt(0.25 / (double)before->count + 0.25 / (double)after->count);
+    return with_interval(change, before, after, 0.5,
+                         fmax(independent, are_long_enough(before, after)
+                                               ? share_margin(before, after, change)
+                                               : 0));
 }
 
 static double part_share(const struct series *run, const struct series *marked, size_t part)
@@ -136,7 +168,7 @@ struct change change_of_share(const struct series *before, const struct series *
     for (size_t part = 0; part < SERIES_PARTS; part++)
         differences[part] =
             part_share(after, after_marked, part) - part_share(before, before_marked, part);
-    change.low = change.after - margin(differences);
+    change.low = fmax(change.after - margin(differences), 0);
     change.high = change.after + margin(differences);
     return change;
 }

@@ -26,6 +26,10 @@ struct change change_of_quantile(const struct series *before, const struct serie
 struct change change_of_top_mean(const struct series *before, const struct series *after,
                                  size_t one_in);
 
+/* Of the medians of a draw's samples, which can be a handful. */
+struct change change_of_samples(const struct series *before, const struct series *after,
+                                double before_median, double after_median);
+
 /* Of the share of a run's frames that are marked, from the marked ones' positions in the run. */
 struct change change_of_share(const struct series *before, const struct series *before_marked,
                               const struct series *after, const struct series *after_marked);

@@ -121,7 +121,7 @@ static void end(const struct chart *chart, const struct axis *times)
                 "<text x=\"%.1f\" y=\"%.1f\">budget</text>\n",
                 upright ? at : LEFT, upright ? TOP : at, upright ? 'V' : 'H',
                 upright ? BOTTOM : chart->x.to_px, (upright ? at : LEFT) + 4,
-                upright ? TOP + 12 : at - 5);
+                upright ? TOP + 12 : at + 14);
     fputs("</svg>\n", chart->out);
 }
 

@@ -33,7 +33,7 @@ static const char style[] =
     ".grid{stroke:var(--rule)}.budget{stroke:var(--faint);stroke-dasharray:5 4}"
     ".run0{color:var(--a)}.run1{color:var(--b)}.drop{color:var(--bad)}"
     "svg .key{fill:currentColor}path{fill:none;stroke:currentColor}"
-    ".line{stroke-width:1.5;stroke-linejoin:round}.range{opacity:.55}"
+    ".line{stroke-width:1.5;stroke-linejoin:round}.range{opacity:.8}"
     ".area{fill:currentColor;fill-opacity:.35}";
 
 static void put_text(const struct page *page, const char *bytes)

@@ -283,6 +283,30 @@ static bool is_comment(const char *line)
     return (line[0] == '#' && !isalpha((unsigned char)line[1])) || strncmp(line, "//", 2) == 0;
 }
 
+/* A whole line with no quotes or spaces, as nearly all are. libcsv takes over twice as long. */
+static bool split_plain(struct table *table, const char *line, size_t length)
+{
+    struct cells *const row = &table->row;
+    const char separator = (char)csv_get_delim(&table->parser);
+    size_t count = 1;
+
+    if (strcspn(line, "\"\t \r\n") != length - 1 || strspn(line + length - 1, "\r\n") == 0)
+        return false;
+    for (size_t i = 0; i < length; i++) {
+        const bool ends_cell = line[i] == separator;
+
+        row->text[i] = ends_cell ? 0 : line[i];
+        row->starts[count] = (uint32_t)i + 1;
+        count += ends_cell;
+    }
+    row->starts[0] = 0;
+    row->text[length - 1] = '\0';
+    row->count = count;
+    row->used = length;
+    table->row_complete = true;
+    return true;
+}
+
 /* At the end of the file, the row is left incomplete. */
 static void read_row(struct table *table)
 {
@@ -299,6 +323,8 @@ static void read_row(struct table *table)
             continue;
         lines++;
         total += length;
+        if (lines == 1 && split_plain(table, line, length))
+            return;
         if (total <= ROW_BYTES_MAX)
             parse(table, line, length);
     }
