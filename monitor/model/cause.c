@@ -9,7 +9,7 @@
 /* A frame is a yardstick if it was not dropped, or took at most this share of the dropped one. */
 #define QUICKER 0.8
 
-/* Drivers let this many frames queue up for the GPU. */
+/* Most drivers let this many frames queue up for the GPU before they hold the program up. */
 #define QUEUED_FRAMES 3
 
 /* In budgets: less growth than this is noise. */
@@ -84,10 +84,10 @@ static void charge_gpu(struct split *split, double gpu_ns, bool always_syncs)
     }
 }
 
-/* Its own GPU time, or that of a frame still in the queue, less what earlier drops paid for it. */
+/* Its own GPU time, or what is left of that of a frame which may still be in the queue. */
 static double gpu_load_ns(const struct frame_ring *ring, uint64_t position)
 {
-    const uint64_t first = frame_before(ring, position, QUEUED_FRAMES);
+    const uint64_t first = frame_before(ring, position, CAUSE_HISTORY);
     double load_ns = 0;
 
     for (uint64_t at = first; at <= position; at++) {
@@ -96,7 +96,7 @@ static double gpu_load_ns(const struct frame_ring *ring, uint64_t position)
         if (frame->gpu_ns != NS_UNKNOWN && frame->interval_ns != NS_UNKNOWN &&
             (double)frame->gpu_ns > load_ns)
             load_ns = (double)frame->gpu_ns;
-        if (frame->dropped && at < position)
+        if (at < position && (frame->dropped || position - at > QUEUED_FRAMES))
             load_ns = at_least_zero(load_ns - (double)frame->interval_ns);
     }
     return load_ns;

@@ -6,6 +6,9 @@
 
 #include "monitor/model/frame.h"
 
+/* The frames before a dropped one that the ring has to hold. Zink queues dozens. */
+#define CAUSE_HISTORY 64
+
 /* Gives the dropped frame at `position` its cause. It and those before it have their GPU times. */
 void cause_find(const struct frame_ring *ring, uint64_t position);
 

@@ -219,7 +219,7 @@ static void slide_verdicts(struct stream *stream, struct window *window, uint64_
 static void slide_windows(struct stream *stream, uint64_t now_ns)
 {
     struct frame_ring *const ring = &stream->ring;
-    uint64_t needed = stream->settled - min_u64(stream->settled, DROPPED_NEIGHBOURS);
+    uint64_t needed = stream->settled - min_u64(stream->settled, CAUSE_HISTORY);
 
     for (size_t i = 0; i < stream->settings->window_count; i++) {
         struct window *const window = &stream->windows[i];

@@ -137,6 +137,20 @@ TEST_EACH(a_drop_is_described_by_its_call_and_time, COUNT_OF(described))
                      described[index].description);
 }
 
+TEST(a_deep_queue_does_not_hide_the_frame_that_filled_it)
+{
+    struct feed *const feed = feed_start(60);
+    struct frame frame = frame_blank();
+
+    for (size_t i = 0; i <= 70; i++) {
+        frame.present_ns = i == 70 ? 30 * NS_PER_MS : 0;
+        frame.interval_ns = frame.present_ns + 200 * NS_PER_US;
+        frame.gpu_ns = i == 30 ? 40 * NS_PER_MS : 100 * NS_PER_US;
+        feed_add(feed, frame);
+    }
+    ck_assert_int_eq(feed->stream->latest_drop.cause, CAUSE_GPU);
+}
+
 TEST(a_drop_waits_for_its_gpu_time_to_get_its_cause)
 {
     struct feed *const feed = feed_start(60);

@@ -146,6 +146,9 @@ int main(int argc, char **argv)
         stage_draw(light, 0.5F, 0);
         if (frame > 0 && frame % SPACING == 0)
             printf("%zu %s\n", frame, plant(frame / SPACING - 1));
+        /* What a deep queue has hidden of one hitch must not spill into the next. */
+        if (frame % SPACING == SPACING / 2)
+            glFinish();
         glXSwapBuffers(window.display, window.id);
     }
     return 0;
