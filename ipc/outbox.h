@@ -5,8 +5,11 @@
 
 #include <stdbool.h>
 
-/* About 3,600 frames. Pages are touched only while the monitor is behind. */
-#define OUTBOX_SIZE ((size_t)256 * 1024)
+/*
+ * About 13,000 frames: a sudden 50,000 FPS until the monitor next reads. Pages are touched only
+ * while the monitor is behind.
+ */
+#define OUTBOX_SIZE ((size_t)1024 * 1024)
 
 struct outbox {
     size_t start;

@@ -84,7 +84,7 @@ TEST(a_stopped_monitor_stalls_nothing_and_counts_what_it_lost)
     kill(monitor, SIGSTOP);
 
     const pid_t player = start("rendertop run --socket=s player bind=1" FRAMES(
-        20000) "pause=1 repeat=20 await_reader cpu=9000 swap . >driver");
+        40000) "pause=1 repeat=20 await_reader cpu=9000 swap . >driver");
     await("test -e waiting1");
     kill(monitor, SIGCONT);
     await("rm waiting1");
@@ -93,7 +93,7 @@ TEST(a_stopped_monitor_stalls_nothing_and_counts_what_it_lost)
     const struct recording recording = stop_monitor(monitor, "r.csv");
     const double lost = number_at(parse_json(read_text("r.meta.json")), "/streams/0/lost");
     ck_assert_double_gt(lost, 0);
-    ck_assert_double_eq((double)recording.count + lost, 20020);
+    ck_assert_double_eq((double)recording.count + lost, 40020);
     ck_assert_double_eq(number_at(last_sample(read_text("out")), "/streams/0/dropped"), 0);
 }
 

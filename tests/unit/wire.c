@@ -202,7 +202,7 @@ TEST(a_slow_reader_gets_whole_records_in_order_and_never_blocks_us)
     unsigned refusals = 0;
 
     ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
-    while (received < 40000) {
+    while (received < 100000) {
         struct wire_frame frame = frame_number(queued);
 
         for (; outbox_put(&outbox, &frame.header, 0); frame = frame_number(queued))
