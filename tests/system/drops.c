@@ -103,6 +103,30 @@ TEST(the_budget_follows_the_swap_interval_from_frame_to_frame)
         ck_assert_double_eq(recording.rows[i].budget_ms, i / 40 == 1 ? 33.333333 : 16.666667);
 }
 
+TEST_EACH(a_report_agrees_with_the_live_run, 2)
+{
+    static const char *const members[] = {"dropped",       "missed",        "causes/compile",
+                                          "causes/upload", "causes/sync",   "causes/gpu",
+                                          "causes/cpu",    "causes/present"};
+    struct json_object *const live = play(144, 2, script_of(0, COUNT_OF(hitches)));
+
+    /* With a rate, every frame is judged anew. */
+    run_ok("rm r.meta.json");
+
+    struct json_object *const report =
+        parse_json(run_ok("rendertop report r.csv --json %s", index == 0 ? "" : "--refresh=144"));
+    ck_assert_double_eq(number_at(report, "/streams/0/budget_ms"), 13.888889);
+    for (size_t i = 0; i < COUNT_OF(members); i++) {
+        char in_report[64];
+        char in_sample[64];
+
+        snprintf(in_report, sizeof in_report, "/streams/0/%s", members[i]);
+        snprintf(in_sample, sizeof in_sample, "/streams/0/all/%s", members[i]);
+        ck_assert_double_gt(number_at(live, in_sample), 0);
+        ck_assert_double_eq(number_at(report, in_report), number_at(live, in_sample));
+    }
+}
+
 TEST(a_steady_cap_is_named_with_the_option_that_accepts_it)
 {
     const char *const script = "player bind=1 repeat=90 " LIGHT "sleep=30333 swap .";
