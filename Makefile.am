@@ -69,18 +69,24 @@ rendertop_demo_LDADD = libstage.a $(EPOXY_LIBS)
 # A new prefix changes a definition in it.
 monitor/preload.$(OBJEXT): Makefile
 
-# $(call compile_probe,COMPILER): the probe in one step, for another architecture.
-probe_sources = $(librendertop_probe_so_SOURCES) $(libipc_a_SOURCES)
-compile_probe = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(1) -I. $(AM_CPPFLAGS) $(AM_CFLAGS) \
-	$(filter %.c,$^) $(librendertop_probe_so_LDFLAGS) -ldl -lpthread -o $@
+# The probe for another architecture, from objects in a folder of their own.
+probe_objects = \
+	$(patsubst %.c,$(1)/%.o,$(filter %.c,$(librendertop_probe_so_SOURCES) $(libipc_a_SOURCES)))
+compile_with = $(AM_V_CC)$(MKDIR_P) $(@D) && $(1) -I. $(AM_CPPFLAGS) $(AM_CFLAGS) -MMD -MP -c $< -o $@
+link_probe_with = $(AM_V_CCLD)$(MKDIR_P) $(@D) && \
+	$(1) $^ $(librendertop_probe_so_LDFLAGS) -ldl -lpthread -o $@
+-include $(wildcard objects/*/*/*.d objects/*/*/*/*.d)
 
 if HAVE_PROBE_32
 # See find_probe() in monitor/preload.c. $(call link_platforms,FOLDER) makes the other names.
 link_platforms = for name in x86_64 haswell xeon_phi; do $(MKDIR_P) $(1)/$$name && \
 	ln -sf ../../$(probe_file) $(1)/$$name/ || exit; done && ln -sfn i686 $(1)/i586
 
-abi/i686/$(probe_file): $(probe_sources)
-	$(call compile_probe,$(CC32) $(CFLAGS32))
+objects/i686/%.o: %.c
+	$(call compile_with,$(CC32) $(CFLAGS32) -Wno-psabi)
+
+abi/i686/$(probe_file): $(call probe_objects,objects/i686)
+	$(call link_probe_with,$(CC32) $(CFLAGS32))
 	$(AM_V_at)$(call link_platforms,abi)
 
 all-local: abi/i686/$(probe_file)
@@ -95,7 +101,7 @@ uninstall-local:
 	rm -rf '$(DESTDIR)$(privatedir)/abi'
 
 clean-local:
-	rm -rf abi tests/cross
+	rm -rf abi objects tests/cross
 
 if HAVE_TESTS
 include tests/Makefile.inc

@@ -34,8 +34,7 @@ AC_DEFUN([OPTIONAL], [
 OPTIONAL([libdw], [LIBDW], [libdw], [function names and lines of call sites])
 OPTIONAL([randr], [RANDR], [xcb xcb-randr xau], [the refresh rate on X11])
 OPTIONAL([wayland], [WAYLAND], [wayland-client], [the refresh rate and shown times on Wayland])
-OPTIONAL([vulkan], [VULKAN], [vulkan], [the Vulkan layer])
-AC_CHECK_PROG([GLSLANG], [glslangValidator], [glslangValidator])
+OPTIONAL([vulkan], [VULKAN], [vulkan >= 1.3.204], [the Vulkan layer])
 
 AC_ARG_VAR([CC32], [C compiler for the 32-bit probe on x86-64, or "no"])
 AC_ARG_VAR([CFLAGS32], [flags for that compiler])

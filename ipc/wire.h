@@ -157,7 +157,7 @@ struct wire_cost {
     uint32_t instances;
     uint32_t program;
     uint32_t framebuffer;
-    uint32_t unused;
+    uint32_t gone; /* 1: no sample, but word that the draw with this key has left the frames */
     char call[WIRE_NAME_SIZE];
     char pass[WIRE_NAME_SIZE]; /* if it has a name; otherwise it is known by `framebuffer` */
     char label[WIRE_NAME_SIZE];

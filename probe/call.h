@@ -25,7 +25,7 @@ struct call {
 
 static inline uint64_t call_pass_key(const struct call *call)
 {
-    return call->pass.hash != 0 ? call->pass.hash : hash_mix(2, call->framebuffer);
+    return call->pass.hash != 0 ? call->pass.hash : hash_mix(UINT64_MAX, call->framebuffer);
 }
 
 /* What is remembered of each call in a frame, in order. */

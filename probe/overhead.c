@@ -58,7 +58,7 @@ uint32_t overhead_grant(struct overhead *overhead, uint64_t interval_ns, uint32_
 {
     const uint64_t allowance_ns = interval_ns * allowed_ppm / (100000000 / SPENT_PERCENT);
     const uint64_t each_ns = cut_ns(overhead, guess_ns);
-    const uint64_t look_ns = (uint64_t)overhead->calls * LOOK_NS;
+    const uint64_t look_ns = overhead->look_ns;
     const uint64_t least_ns = max_u64(look_ns + FEWEST_CUTS * each_ns, 2 * look_ns);
     const uint64_t plan_ns =
         min_u64(max_u64(least_ns, SAVED_FRAMES * allowance_ns), look_ns + MOST_CUTS * each_ns);
@@ -88,15 +88,14 @@ void overhead_charge(struct overhead *overhead, uint64_t cost_ns)
     overhead->spent_ns += cost_ns;
 }
 
-void overhead_charge_frame(struct overhead *overhead, uint32_t calls, uint32_t cuts,
-                           uint64_t cutting_ns, uint64_t guess_ns)
+void overhead_charge_frame(struct overhead *overhead, const struct plan *plan, uint64_t guess_ns)
 {
     /* A median: a thread that hands a software renderer a batch may be preempted by it. */
-    if (cuts > 0)
-        overhead->cpu_ns = estimate_add(&overhead->cpu, cutting_ns / cuts, 50);
-    overhead->calls = calls;
+    if (plan->cuts > 0)
+        overhead->cpu_ns = estimate_add(&overhead->cpu, plan->cost_ns / plan->cuts, 50);
+    overhead->look_ns = (uint64_t)plan->survey->census.count * LOOK_NS + plan->fixed_ns;
     overhead->rest = 0;
-    overhead_charge(overhead, (uint64_t)calls * LOOK_NS + cuts * cut_ns(overhead, guess_ns));
+    overhead_charge(overhead, overhead->look_ns + plan->cuts * cut_ns(overhead, guess_ns));
 }
 
 void overhead_learn_floor(struct overhead *overhead, uint64_t floor_ns)

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "probe/plan.h"
 
 #define ESTIMATE_SAMPLES 12
 
@@ -20,8 +19,8 @@ struct overhead {
     int64_t credit_ns;
     uint64_t spent_ns; /* in frames that took `period_ns`; the older ones count less and less */
     uint64_t period_ns;
-    uint32_t calls; /* in the last frame that was looked at */
-    uint32_t rest;  /* frames since then */
+    uint64_t look_ns; /* what the last sampled frame cost, without its cuts */
+    uint32_t rest;    /* frames since then */
     bool started;
 
     /* What one cut costs. */
@@ -40,9 +39,8 @@ struct overhead {
 uint32_t overhead_grant(struct overhead *overhead, uint64_t interval_ns, uint32_t allowed_ppm,
                         uint64_t guess_ns);
 
-/* Charges a sampled frame. `cutting_ns` is the CPU time of its cuts. */
-void overhead_charge_frame(struct overhead *overhead, uint32_t calls, uint32_t cuts,
-                           uint64_t cutting_ns, uint64_t guess_ns);
+/* Charges a frame whose calls have all been shown to its plan. */
+void overhead_charge_frame(struct overhead *overhead, const struct plan *plan, uint64_t guess_ns);
 
 void overhead_charge(struct overhead *overhead, uint64_t cost_ns);
 

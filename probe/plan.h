@@ -62,9 +62,10 @@ struct plan {
     bool isolated; /* each span of a part is to be a batch of its own */
 
     /* The API layer sets these. */
-    uint32_t cuts;    /* timestamps that it added for the parts */
-    uint64_t cost_ns; /* the CPU time that it spent on those */
-    bool held;        /* the plan is to stay for another frame */
+    uint32_t cuts;     /* timestamps that it added for the parts */
+    uint64_t cost_ns;  /* the CPU time that it spent on those */
+    uint64_t fixed_ns; /* and on the frame, beyond showing its calls */
+    bool held;         /* the plan is to stay for another frame */
 };
 
 static inline bool plan_is_active(const struct plan *plan)

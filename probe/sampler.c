@@ -287,6 +287,19 @@ static void conclude(struct sampler *sampler, struct experiment *experiment, boo
     findings->spares = experiment;
 }
 
+/* A round can take long, and the monitor would rank these calls until one had passed. */
+static void send_departures(const struct sampler *sampler, uint64_t frame)
+{
+    const struct search *const search = &sampler->findings->search;
+
+    for (uint32_t i = search->present; i < search->count; i++) {
+        const struct segment *const segment = &search->segments[i];
+
+        if (segment->length == 1 && segment->absences == ABSENCES_MAX)
+            send_cost(sampler, &(struct wire_cost){.key = segment->anchor, .gone = 1}, frame);
+    }
+}
+
 static void take_back(struct sampler *sampler, struct plan *plan, const struct sampled_frame *frame)
 {
     struct findings *const findings = sampler->findings;
@@ -295,8 +308,7 @@ static void take_back(struct sampler *sampler, struct plan *plan, const struct s
     const bool whole = !survey->broken && !identities_overflowed(&survey->identities);
     struct experiment **last = &findings->waiting;
 
-    overhead_charge_frame(&sampler->overhead, survey->census.count, plan->cuts, plan->cost_ns,
-                          frame->cut_guess_ns);
+    overhead_charge_frame(&sampler->overhead, plan, frame->cut_guess_ns);
     experiment->frame = frame->index;
     experiment->cuts = plan->cuts;
     experiment->next = NULL;
@@ -312,6 +324,7 @@ static void take_back(struct sampler *sampler, struct plan *plan, const struct s
         conclude(sampler, experiment, false);
         return;
     }
+    send_departures(sampler, frame->index);
     while (*last != NULL)
         last = &(*last)->next;
     *last = experiment;

@@ -16,7 +16,6 @@
 #define CROWDED 80
 
 #define WAYS_MAX 8
-#define ABSENCES_MAX 3
 
 /* Twice SEGMENTS_MAX at least, and a power of two. */
 #define INDEX_SLOTS 1024

@@ -12,6 +12,9 @@
 
 #define SEGMENTS_MAX 384
 
+/* A segment that is in no census so many times in a row is dropped at the next. */
+#define ABSENCES_MAX 3
+
 struct segment {
     uint64_t anchor; /* the key of its first call */
     uint64_t cost_ns;

@@ -4,6 +4,7 @@ TESTS = \
 	tests/unit/dropped.test tests/unit/figures.test tests/unit/ranking.test \
 	tests/unit/record.test tests/unit/streams.test \
 	tests/unit/wire.test \
+	tests/system/calls.test tests/system/draws.test tests/system/ends.test \
 	tests/system/command.test tests/system/loader.test tests/system/mesa.test \
 	tests/system/processes.test tests/system/state.test tests/system/timing.test \
 	tests/system/view.test
@@ -18,16 +19,17 @@ loader_sources = \
 	tests/loader/loader.c tests/loader/overlay.c tests/loader/plugin.c tests/loader/wrap.c
 EXTRA_DIST += $(loader_sources) tests/system/exports.txt \
 	tests/extended/piglit.sh tests/extended/sanitize.sh \
-	tests/bench/accuracy.sh tests/bench/common.sh tests/bench/overhead.sh
+	tests/bench/accuracy.sh tests/bench/common.sh tests/bench/draws.sh tests/bench/overhead.sh
 
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
 	tests/support/feed.c tests/support/feed.h tests/support/results.c tests/support/results.h \
+	tests/support/play.c tests/support/play.h \
 	tests/support/shell.c tests/support/shell.h tests/support/test.c tests/support/test.h
 LDADD = tests/libsupport.a $(monitor_libs) $(CHECK_LIBS)
 
 check_PROGRAMS = $(TESTS) \
-	tests/bin/libfake.so tests/bin/player tests/bin/scene tests/bin/spinner \
+	tests/bin/libfake.so tests/bin/player tests/bin/crowd tests/bin/scene tests/bin/spinner \
 	tests/bin/contexts tests/bin/state tests/bin/toolkit \
 	tests/bin/presenter-epoxy tests/bin/presenter-libgl tests/bin/presenter-libgles \
 	tests/bin/presenter-libopengl tests/bin/presenter-lookup
@@ -39,6 +41,8 @@ tests_bin_player_SOURCES = tests/fake/player.c
 tests_bin_player_LDFLAGS = -Wl,-rpath,'$$ORIGIN'
 tests_bin_player_LDADD = tests/bin/libfake.so -lpthread
 
+tests_bin_crowd_SOURCES = tests/workloads/crowd.c
+tests_bin_crowd_LDADD = libstage.a $(EPOXY_LIBS) -lX11 -lm
 tests_bin_scene_SOURCES = tests/workloads/scene.c tests/workloads/window.h
 tests_bin_scene_LDADD = libstage.a $(EPOXY_LIBS) -lX11
 
@@ -86,8 +90,14 @@ tests/cross/%/loader: $(loader_sources) tests/fake/driver.c tests/fake/fake.h
 	$(AM_V_at)$(cross_compile) -shared $(srcdir)/tests/loader/plugin.c -lfake -ldl -o $(@D)/libplugin.so
 	$(AM_V_at)$(cross_compile) $(srcdir)/tests/loader/loader.c -lwrap -ldl -o $@
 
-tests/cross/%/$(probe_file): $(probe_sources)
-	$(call compile_probe,$(cross_$*) -O0)
+objects/native/%.o: %.c
+	$(call compile_with,$(cross_native) -O0)
+objects/aarch64/%.o: %.c
+	$(call compile_with,$(cross_aarch64) -O0)
+tests/cross/native/$(probe_file): $(call probe_objects,objects/native)
+	$(call link_probe_with,$(cross_native))
+tests/cross/aarch64/$(probe_file): $(call probe_objects,objects/aarch64)
+	$(call link_probe_with,$(cross_aarch64))
 
 EXTRA_PROGRAMS = tests/extended/programs.test tests/bin/presenter-32
 CLEANFILES = $(EXTRA_PROGRAMS)
@@ -101,6 +111,7 @@ programs: all
 	$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS) $(check_DATA)
 accuracy: programs
 	$(AM_TESTS_ENVIRONMENT) $(abs_srcdir)/tests/bench/accuracy.sh
+	$(AM_TESTS_ENVIRONMENT) $(abs_srcdir)/tests/bench/draws.sh
 bench: programs
 	$(AM_TESTS_ENVIRONMENT) $(abs_srcdir)/tests/bench/overhead.sh
 check-programs: programs

@@ -98,8 +98,18 @@ void rankings_add(struct rankings *rankings, const struct cost *cost, uint64_t t
     rankings->shaders_sampled |= cost->subject == WIRE_OF_SHADER;
     if (row != NULL) {
         row->latest = *cost;
+        row->gone = false;
         remember(row, (struct cost_point){time_ns, cost->gpu_ns}, rankings->whole_run);
     }
+}
+
+void rankings_retire(struct rankings *rankings, uint64_t key)
+{
+    struct ranked wanted = {.latest.key = key};
+    struct ranked *const row = RB_FIND(ranked_tree, &rankings->of[WIRE_OF_DRAW].tree, &wanted);
+
+    if (row != NULL)
+        row->gone = true;
 }
 
 /* Of two middle samples the lower is taken: interference only ever adds time. */
@@ -119,11 +129,11 @@ static bool find_typical(struct ranked *row, uint64_t since_ns)
     return count > 0;
 }
 
-/* A whole round has gone by without it. */
+/* The probe has said so, or a whole round has gone by without it. */
 static bool has_left(const struct rankings *rankings, const struct ranked *row, uint64_t since_ns)
 {
     return row->history_count == 0 || (row->history[row->history_count - 1].time_ns < since_ns &&
-                                       rankings->round - row->latest.round > 1);
+                                       (row->gone || rankings->round - row->latest.round > 1));
 }
 
 static void update_rows(const struct rankings *rankings, struct ranking *ranking, uint64_t since_ns)

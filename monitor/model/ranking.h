@@ -48,6 +48,7 @@ struct ranked {
     struct cost_point *history; /* oldest first */
     size_t history_count;
     size_t history_capacity;
+    bool gone;
 };
 
 struct ranking {
@@ -66,6 +67,9 @@ struct rankings {
 };
 
 void rankings_add(struct rankings *rankings, const struct cost *cost, uint64_t time_ns);
+
+/* The draw is no longer in the frames. Its row leaves with its last sample in the window. */
+void rankings_retire(struct rankings *rankings, uint64_t key);
 
 /*
  * A row's typical cost is the median of its samples in the window that ends at `now_ns`, or of its

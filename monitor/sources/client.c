@@ -220,7 +220,10 @@ static bool take_record(struct client *client, const union wire_record *record, 
         stream_add_gpu(stream, record->gpu.index, record->gpu.gpu_ns);
         break;
     case WIRE_COST:
-        add_cost(client, stream, &record->cost);
+        if (record->cost.gone)
+            rankings_retire(&stream->rankings, record->cost.key);
+        else
+            add_cost(client, stream, &record->cost);
         break;
     case WIRE_SAMPLING:
         stream->sampling = record->sampling;

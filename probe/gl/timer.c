@@ -194,33 +194,16 @@ software_elapsed_result(struct gl_timer *timer, const struct bracket *bracket, u
                                 UINT64_MAX, false};
 }
 
-static struct span_result read_bracket(struct gl_timer *timer, const struct bracket *bracket)
+/* A batch waits for the one before it, which may be another window's, or have given no result. */
+static uint64_t own_batch_ns(const struct gl_timer *timer, const struct bracket *bracket,
+                             uint64_t start_ticks, uint64_t end_ticks)
 {
     const uint64_t mask = timer->driver->tick_mask;
-    const uint64_t value = read_query(timer, bracket->closing);
+    const uint64_t length_ns = (end_ticks - start_ticks) & mask;
 
-    if (gl_timer_uses_elapsed(timer))
-        return timer->driver->pipeline == PIPELINE_SOFTWARE
-                   ? software_elapsed_result(timer, bracket, value)
-                   : (struct span_result){.length_ns = value};
-
-    /* A driver that has run out of room for results may leave them zero. */
-    if (value == 0 && bracket->role != TRIAL_CONTROL)
-        return unknown;
-
-    const uint64_t start =
-        bracket->opening != 0 ? read_query(timer, bracket->opening)
-                              : bracket->submitted_ns - bracket->inside_ns + timer->clock_offset_ns;
-    const bool encloses =
-        bracket->role == TRIAL_NONE ||
-        trial_hear(&timer->trial,
-                   &(struct testimony){bracket->role, bracket->flushed_ticks - bracket->flushing_ns,
-                                       bracket->flushed_ticks, start, value, mask});
-
-    timer->trial.last_end_ticks = value;
-    return encloses ? (struct span_result){(value - start) & mask, bracket->inside_ns, value, mask,
-                                           false}
-                    : unknown;
+    if (timer->blind_until_ns != 0)
+        return bracket->submitted_ns >= timer->blind_until_ns ? length_ns : NS_UNKNOWN;
+    return min_u64(length_ns, ((end_ticks - timer->last_end_ticks) & mask) + bracket->inside_ns);
 }
 
 /* The GPU can't have worked for longer than we waited. A counter that stepped back seems to. */
@@ -228,6 +211,60 @@ static bool is_plausible(const struct bracket *bracket, uint64_t length_ns, uint
 {
     return length_ns <= now_ns - bracket->opened_ns + PLAUSIBILITY_SLACK_NS ||
            length_ns <= clock_now_ns() - bracket->opened_ns + PLAUSIBILITY_SLACK_NS;
+}
+
+static struct span_result read_elapsed(struct gl_timer *timer, const struct bracket *bracket)
+{
+    const uint64_t value = read_query(timer, bracket->closing);
+
+    return timer->driver->pipeline == PIPELINE_SOFTWARE
+               ? software_elapsed_result(timer, bracket, value)
+               : (struct span_result){.length_ns = value};
+}
+
+static struct span_result read_timestamps(struct gl_timer *timer, const struct bracket *bracket,
+                                          uint64_t now_ns)
+{
+    const uint64_t mask = timer->driver->tick_mask;
+    const uint64_t end = read_query(timer, bracket->closing);
+    const uint64_t start =
+        bracket->opening != 0 ? read_query(timer, bracket->opening)
+                              : bracket->submitted_ns - bracket->inside_ns + timer->clock_offset_ns;
+
+    /* A driver that has run out of room for results may leave them zero. */
+    if ((end == 0 && bracket->role != TRIAL_CONTROL) ||
+        !is_plausible(bracket, (end - start) & mask, now_ns)) {
+        timer->blind_until_ns = clock_now_ns();
+        return unknown;
+    }
+
+    const uint64_t length_ns =
+        bracket->opening != 0 ? (end - start) & mask : own_batch_ns(timer, bracket, start, end);
+    const bool encloses =
+        bracket->role == TRIAL_NONE ||
+        trial_hear(&timer->trial,
+                   &(struct testimony){bracket->role, bracket->flushed_ticks - bracket->flushing_ns,
+                                       bracket->flushed_ticks, timer->last_end_ticks, start, end,
+                                       mask});
+
+    timer->last_end_ticks = end;
+    timer->blind_until_ns = 0;
+    return encloses ? (struct span_result){length_ns, bracket->inside_ns, end, mask, false}
+                    : unknown;
+}
+
+static struct span_result read_bracket(struct gl_timer *timer, const struct bracket *bracket,
+                                       uint64_t now_ns)
+{
+    if (bracket->spoiled) {
+        timer->blind_until_ns = clock_now_ns();
+        return unknown;
+    }
+    if (!gl_timer_uses_elapsed(timer))
+        return read_timestamps(timer, bracket, now_ns);
+
+    const struct span_result result = read_elapsed(timer, bracket);
+    return is_plausible(bracket, result.length_ns, now_ns) ? result : unknown;
 }
 
 static void retire_oldest(struct gl_timer *timer, struct span_result result)
@@ -293,11 +330,11 @@ static void collect_ready(struct gl_timer *timer, uint64_t now_ns)
 
     for (; ready > 0; ready--) {
         const struct bracket *const bracket = bracket_at(timer, 0);
-        const struct span_result result = bracket->spoiled ? unknown : read_bracket(timer, bracket);
+        const struct span_result result = read_bracket(timer, bracket, now_ns);
 
         query_pool_give(&timer->pool, bracket->opening);
         query_pool_give(&timer->pool, bracket->closing);
-        retire_oldest(timer, is_plausible(bracket, result.length_ns, now_ns) ? result : unknown);
+        retire_oldest(timer, result);
         if (bracket->ends_trial_frame)
             weigh_trial(timer);
     }

@@ -36,6 +36,8 @@ struct gl_timer {
     uint64_t clock_offset_ns; /* the GPU's clock minus the CPU's */
     uint64_t calibrated_ns;
     uint64_t idle_since_ns; /* see software_elapsed_result() */
+    uint64_t last_end_ticks;
+    uint64_t blind_until_ns; /* if that is unknown: when the span had surely ended; otherwise 0 */
 };
 
 /* Whether the driver's timers need each span to be a batch of its own. */

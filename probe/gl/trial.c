@@ -41,7 +41,7 @@ bool trial_hear(struct trial *trial, const struct testimony *batch)
 {
     const uint64_t mask = batch->tick_mask;
     const uint64_t enclosed_ns = after(batch->closing_ticks, batch->opening_ticks, mask);
-    const uint64_t idle_ns = after(batch->opening_ticks, trial->last_end_ticks, mask);
+    const uint64_t idle_ns = after(batch->opening_ticks, batch->last_end_ticks, mask);
     const uint64_t late_ns =
         min_u64(after(batch->opening_ticks, batch->flushing_ticks, mask), idle_ns);
     const uint64_t surely_late_ns =

@@ -31,6 +31,7 @@ struct testimony {
     enum trial_role role;
     uint64_t flushing_ticks; /* before the flush */
     uint64_t flushed_ticks;  /* after the driver had surely submitted it */
+    uint64_t last_end_ticks; /* of the batch before, on trial or not */
     uint64_t opening_ticks;
     uint64_t closing_ticks;
     uint64_t tick_mask;
@@ -46,8 +47,6 @@ struct trial {
     uint32_t most_draws;
     uint32_t frames_for;
     uint32_t frames_against;
-
-    uint64_t last_end_ticks; /* of the batch before, on trial or not; the caller keeps this */
 
     /* The frame whose results are coming in. */
     struct trial_sums {
