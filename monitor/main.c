@@ -4,6 +4,7 @@
 #include "monitor/options.h"
 #include "monitor/preload.h"
 #include "monitor/program.h"
+#include "monitor/replay.h"
 #include "monitor/watch.h"
 
 #include <err.h>
@@ -55,10 +56,11 @@ int main(int argc, char **argv)
         return finish_output(compare(&options));
     case ACTION_EXPORT:
         return finish_output(export(&options));
-    case ACTION_WATCH:
+    case ACTION_REPLAY:
+        fill_standard_descriptors();
+        return replay(&options);
+    default:
         fill_standard_descriptors();
         return watch(&options);
-    default:
-        return EXIT_TROUBLE;
     }
 }

@@ -125,18 +125,24 @@ void program_signal(const struct program *program, int signal)
         kill(program->pid, signal);
 }
 
-void program_read_log(const struct program *program, char *text, size_t size)
+off_t program_read_log(const struct program *program, char *text, size_t size)
 {
     const int fd = open(program->log_path, O_RDONLY | O_CLOEXEC);
     ssize_t length = 0;
+    off_t offset = 0;
 
     if (fd >= 0) {
         const off_t excess = lseek(fd, 0, SEEK_END) - (off_t)(size - 1);
 
-        length = pread(fd, text, size - 1, excess > 0 ? excess : 0);
+        offset = excess > 0 ? excess : 0;
+        length = pread(fd, text, size - 1, offset);
         close(fd);
     }
+    for (ssize_t i = 0; i < length; i++)
+        if (text[i] == '\0' || text[i] == '\t')
+            text[i] = ' ';
     text[length > 0 ? length : 0] = '\0';
+    return offset;
 }
 
 void program_finish_log(const struct program *program)

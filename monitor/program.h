@@ -32,8 +32,9 @@ void program_reap(struct program *program);
 
 void program_signal(const struct program *program, int signal);
 
-/* The end of the log, as a string. */
-void program_read_log(const struct program *program, char *text, size_t size);
+/* The end of the log, as a string with spaces for tabs and NULs. Returns where in it that begins.
+ */
+off_t program_read_log(const struct program *program, char *text, size_t size);
 
 /* Removes the log if the program has gone without writing to it, or else says where it is. */
 void program_finish_log(const struct program *program);

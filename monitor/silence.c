@@ -11,14 +11,14 @@ static const char *const explanations[][LINES_MAX] = {
         {
             "No probe has connected. Start a program with: rendertop run COMMAND",
             "If one is running, the likely reasons are:",
-            "- it has not drawn with OpenGL yet, or it uses Vulkan",
+            "- it has not drawn with OpenGL or Vulkan yet",
             "- it was given another --socket, or it runs as another user",
             "- it runs in a sandbox or network namespace that hides the socket",
         },
     [SILENCE_NO_PROBE] =
         {
             "No probe has connected. The likely reasons are:",
-            "- the program has not made an OpenGL context current, or it uses Vulkan",
+            "- the program has made no OpenGL context current, and no Vulkan swapchain",
             "- it is setuid or statically linked, or 32-bit with no such probe built",
             "- a launcher cleared LD_PRELOAD, or handed over to a running instance",
             "- a preload that calls GL directly was put in front of the probe",
@@ -29,7 +29,8 @@ static const char *const explanations[][LINES_MAX] = {
     [SILENCE_NO_FRAMES] =
         {
             "The probe has connected, but no frame has been presented.",
-            "The program may be loading, or it may draw without swapping buffers.",
+            "The program may be loading. Or it neither swaps buffers nor ends its frames",
+            "with a flush, a finish, a clear or a marker: see --frame-end.",
         },
 };
 

@@ -1,22 +1,18 @@
 #include "monitor/watch.h"
 
 #include "ipc/address.h"
-#include "monitor/notice.h"
-#include "monitor/outputs/json.h"
-#include "monitor/outputs/record.h"
-#include "monitor/outputs/text.h"
+#include "monitor/events.h"
+#include "monitor/outputs/batch.h"
+#include "monitor/outputs/prometheus.h"
+#include "monitor/outputs/view/verdict.h"
 #include "monitor/outputs/view/view.h"
 #include "monitor/preload.h"
 #include "monitor/program.h"
+#include "monitor/recording.h"
 #include "monitor/sources/server.h"
 
 #include <err.h>
-#include <errno.h>
 #include <math.h>
-#include <poll.h>
-#include <string.h>
-#include <sys/signalfd.h>
-#include <unistd.h>
 
 /* How long there can be no frames before that needs explaining. */
 #define SILENCE_NS (3 * NS_PER_S)
@@ -30,7 +26,7 @@
 /* How long a program gets to exit when --duration is up. */
 #define TERMINATION_NS (3 * NS_PER_S)
 
-#define NEVER UINT64_MAX
+#define HIGHEST_HZ 60
 
 enum ending {
     GOING_ON,
@@ -45,13 +41,13 @@ struct watch {
     struct model model;
     struct server server;
     struct program program;
-    struct record record;
+    struct recording recording;
+    struct prometheus prometheus;
+    struct usages usages;
+    struct events events;
     struct view view;
     bool viewing;
-    bool recording;
     char address[ADDRESS_TEXT_SIZE];
-    int signal_fd;
-    sigset_t original_mask;
 
     enum ending ending;
     int output_error;
@@ -59,9 +55,8 @@ struct watch {
     bool silence_explained;
     bool sampling; /* samples are in step with the first frame */
     uint64_t start_ns;
-    uint64_t period_ns;
+    double hz;
     uint64_t next_sample_ns;
-    uint64_t next_flush_ns;
     uint64_t handover_end_ns;
 };
 
@@ -80,32 +75,6 @@ static void choose_address(struct watch *watch)
         address_default(watch->address);
 }
 
-/* Signals are only blocked, so that the program inherits the dispositions that we did. */
-static bool take_signals(struct watch *watch)
-{
-    static const int handled[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGCHLD};
-    sigset_t signals;
-
-    /* If this were inherited as ignored, there would be no exit status to collect. */
-    signal(SIGCHLD, SIG_DFL);
-    sigemptyset(&signals);
-    for (size_t i = 0; i < sizeof handled / sizeof handled[0]; i++) {
-        struct sigaction inherited;
-
-        /* Under nohup, a hang-up is to pass unnoticed. */
-        if (handled[i] != SIGHUP ||
-            (sigaction(SIGHUP, NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN))
-            sigaddset(&signals, handled[i]);
-    }
-    watch->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
-    sigaddset(&signals, SIGPIPE);
-    sigaddset(&signals, SIGXFSZ);
-    if (watch->signal_fd >= 0 && sigprocmask(SIG_BLOCK, &signals, &watch->original_mask) == 0)
-        return true;
-    warn("cannot take signals");
-    return false;
-}
-
 static int launch(struct watch *watch)
 {
     char demo_path[PATH_MAX];
@@ -114,7 +83,7 @@ static int launch(struct watch *watch)
         .command = watch->options->demo ? demo : watch->options->command,
         .behind_view = watch->viewing,
         .dies_with_us = watch->options->demo,
-        .signal_mask = watch->original_mask,
+        .signal_mask = watch->events.original_mask,
     };
 
     if (!preload_set_environment(watch->address) ||
@@ -128,17 +97,12 @@ static int start(struct watch *watch)
 {
     const struct options *const options = watch->options;
 
-    watch->recording = options->record_path != NULL;
-    if (watch->recording && !record_open(&watch->record, options->record_path, options->force,
-                                         meta_new(options->record_path, &options->model,
-                                                  options->command, options->overhead_percent)))
+    if (!prometheus_open(&watch->prometheus, options->prometheus_path) ||
+        !recording_prepare(&watch->recording))
         return EXIT_TROUBLE;
 
     const int status = launches(options) ? launch(watch) : 0;
-    if (watch->recording && status != 0)
-        record_abandon(&watch->record);
-    else if (watch->recording)
-        record_begin(&watch->record, &watch->model);
+    recording_confirm(&watch->recording, status == 0);
     return status;
 }
 
@@ -167,43 +131,52 @@ static void explain_silence(struct watch *watch)
 
 static void redraw(struct watch *watch)
 {
-    const struct view_status status = {
-        .hz = watch->options->hz,
-        .times_draws = watch->options->overhead_percent > 0,
-        .record_path = watch->options->record_path,
-        .record_failed = watch->record.failed,
+    watch->view.status = (struct view_status){
+        .rate = watch->hz,
+        .path = watch->recording.path,
+        .record_failed = watch->recording.record.failed,
         .silence = silence(watch, watch->model.sample.now_ns >= watch->start_ns + SILENCE_NS),
         .program = &watch->program,
+        .usages = &watch->usages,
     };
-
-    view_draw(&watch->view, &watch->model.sample, &status);
+    view_draw(&watch->view);
 }
 
 static void write_sample(struct watch *watch)
 {
-    if (watch->options->output == OUTPUT_JSON)
-        json_write_sample(stdout, &watch->model.sample);
-    else
-        text_write_sample(stdout, &watch->model.sample);
-    if (fflush(stdout) != 0) {
-        watch->output_error = errno;
+    watch->output_error = batch_write(watch->options->output, &watch->model.sample);
+    if (watch->output_error != 0)
         watch->ending = OUTPUT_GONE;
-    }
+}
+
+static uint64_t period_ns(const struct watch *watch)
+{
+    return watch->sampling ? (uint64_t)llround((double)NS_PER_S / watch->hz) : WAITING_PERIOD_NS;
+}
+
+/* However slow the rate, the view does not go on showing what no longer holds. */
+static void sample_afresh(struct watch *watch, uint64_t from_ns)
+{
+    watch->next_sample_ns =
+        from_ns + min_u64(period_ns(watch), watch->viewing ? WAITING_PERIOD_NS : NEVER);
 }
 
 static void take_sample(struct watch *watch, uint64_t now_ns)
 {
     model_sample(&watch->model, now_ns, false);
-    if (watch->viewing)
+    prometheus_write(&watch->prometheus, &watch->model.sample, false);
+    if (watch->viewing) {
+        usages_update(&watch->usages, &watch->model.sample);
         redraw(watch);
-    else if (watch->model.started)
+    } else if (watch->model.started) {
         write_sample(watch);
-    else if (now_ns >= watch->start_ns + SILENCE_NS)
+    } else if (now_ns >= watch->start_ns + SILENCE_NS) {
         explain_silence(watch);
+    }
 
     /* Samples that were missed while we were stopped are skipped, and the beat is kept. */
-    const uint64_t period_ns = watch->sampling ? watch->period_ns : WAITING_PERIOD_NS;
-    watch->next_sample_ns += ((now_ns - watch->next_sample_ns) / period_ns + 1) * period_ns;
+    watch->next_sample_ns +=
+        ((now_ns - watch->next_sample_ns) / period_ns(watch) + 1) * period_ns(watch);
 }
 
 static void signal_everything_started(const struct watch *watch, int signal)
@@ -216,11 +189,8 @@ static void signal_everything_started(const struct watch *watch, int signal)
         server_signal_peers(&watch->server, signal, program->pid);
 }
 
-static void on_signal(struct watch *watch, const struct signalfd_siginfo *info)
+static void on_signal(struct watch *watch, int signal, bool from_terminal)
 {
-    const int signal = (int)info->ssi_signo;
-    const bool from_terminal = info->ssi_code == SI_KERNEL;
-
     if (signal == SIGCHLD) {
         program_reap(&watch->program);
         return;
@@ -241,37 +211,47 @@ static uint64_t stop_ns(const struct watch *watch)
                : NEVER;
 }
 
+static void on_request(struct watch *watch, enum view_request request)
+{
+    const uint64_t now_ns = clock_now_ns();
+
+    /* What was sent before the key belongs before it. */
+    if (request == VIEW_RESET || request == VIEW_RECORD)
+        server_read(&watch->server, now_ns);
+    if (request == VIEW_QUIT) {
+        watch->ending = USER_LEFT;
+    } else if (request == VIEW_RECORD) {
+        recording_toggle(&watch->recording);
+    } else if (request == VIEW_RESET) {
+        model_reset(&watch->model);
+        model_sample(&watch->model, now_ns, false);
+        sample_afresh(watch, now_ns);
+    } else if (request == VIEW_FASTER || request == VIEW_SLOWER) {
+        watch->hz = view_next_rate(watch->hz, request == VIEW_FASTER ? 1 : -1, HIGHEST_HZ);
+        watch->next_sample_ns = watch->model.sample.now_ns + period_ns(watch);
+    }
+}
+
 /* Sleeps until something is due, and handles what woke us. */
 static void wait_for_events(struct watch *watch)
 {
-    enum {
-        SIGNALS,
-        OUTPUT,
-        KEYS,
-        CONNECTIONS,
-        WAITED
-    };
-    struct pollfd fds[WAITED] = {
-        [SIGNALS] = {watch->signal_fd, POLLIN, 0},
-        [OUTPUT] = {STDOUT_FILENO, 0, 0},
-        [KEYS] = {watch->viewing && watch->view.has_keys ? STDIN_FILENO : -1, POLLIN, 0},
-        [CONNECTIONS] = {server_wait_fd(&watch->server), POLLIN, 0},
-    };
     const uint64_t due_ns =
-        min_u64(min_u64(min_u64(watch->next_sample_ns, watch->next_flush_ns), stop_ns(watch)),
+        min_u64(min_u64(min_u64(watch->next_sample_ns, recording_deadline_ns(&watch->recording)),
+                        stop_ns(watch)),
                 min_u64(server_deadline_ns(&watch->server), watch->handover_end_ns));
-    const uint64_t now_ns = clock_now_ns();
-    const struct timespec timeout = ns_to_timespec(due_ns > now_ns ? due_ns - now_ns : 0);
-    const bool resized = ppoll(fds, WAITED, &timeout, NULL) < 0;
-    struct signalfd_siginfo info;
+    const struct awakening woken =
+        events_wait(&watch->events, watch->view.has_keys, server_wait_fd(&watch->server), due_ns);
+    bool from_terminal;
 
-    while (fds[SIGNALS].revents != 0 && read(watch->signal_fd, &info, sizeof info) > 0)
-        on_signal(watch, &info);
-    if (fds[OUTPUT].revents != 0 || (fds[KEYS].revents & ~POLLIN) != 0) {
+    for (int signal; woken.signalled && (signal = events_signal(&watch->events, &from_terminal));)
+        on_signal(watch, signal, from_terminal);
+    if (woken.output_gone)
         watch->ending = OUTPUT_GONE;
-    } else if (watch->viewing && (resized || fds[KEYS].revents != 0)) {
-        if (!view_read_keys(&watch->view, &watch->model.sample))
-            watch->ending = USER_LEFT;
+    if (!watch->viewing || !woken.keys)
+        return;
+    for (enum view_request request = VIEW_REDRAW; request != VIEW_IDLE && watch->ending == GOING_ON;
+         request = view_read_key(&watch->view)) {
+        on_request(watch, request);
         redraw(watch);
     }
 }
@@ -294,12 +274,8 @@ static void step(struct watch *watch)
 
     server_read(&watch->server, now_ns);
     if (watch->model.started && !watch->sampling) {
-        /* However slow the rate, the view does not go on saying that it waits. */
-        const uint64_t delay_ns =
-            min_u64(watch->period_ns, watch->viewing ? WAITING_PERIOD_NS : NEVER);
-
         watch->sampling = true;
-        watch->next_sample_ns = min_u64(watch->model.origin_ns, now_ns) + delay_ns;
+        sample_afresh(watch, min_u64(watch->model.origin_ns, now_ns));
     }
     if (now_ns >= stop_ns(watch))
         watch->ending = TIME_IS_UP;
@@ -308,11 +284,7 @@ static void step(struct watch *watch)
     if (watch->ending != GOING_ON)
         return;
 
-    if (now_ns >= watch->next_flush_ns) {
-        model_advance(&watch->model, now_ns);
-        record_flush(&watch->record, now_ns);
-        watch->next_flush_ns = now_ns + RECORD_PERIOD_NS;
-    }
+    recording_flush(&watch->recording, now_ns);
     if (now_ns >= watch->next_sample_ns)
         take_sample(watch, now_ns);
 }
@@ -320,15 +292,11 @@ static void step(struct watch *watch)
 static void await_exit(struct watch *watch)
 {
     const uint64_t deadline_ns = clock_now_ns() + TERMINATION_NS;
-    struct pollfd signals = {watch->signal_fd, POLLIN, 0};
-    struct signalfd_siginfo info;
-    uint64_t now_ns;
+    bool from_terminal;
 
-    while (!watch->program.exited && (now_ns = clock_now_ns()) < deadline_ns) {
-        const struct timespec timeout = ns_to_timespec(deadline_ns - now_ns);
-
-        if (ppoll(&signals, 1, &timeout, NULL) > 0 &&
-            read(watch->signal_fd, &info, sizeof info) > 0)
+    while (!watch->program.exited && clock_now_ns() < deadline_ns) {
+        events_wait_for_signal(&watch->events, deadline_ns);
+        if (events_signal(&watch->events, &from_terminal) != 0)
             program_reap(&watch->program);
     }
 }
@@ -345,11 +313,12 @@ static int finish(struct watch *watch)
         signal_everything_started(watch, SIGTERM);
     server_close(&watch->server);
     model_sample(&watch->model, now_ns, true);
+    prometheus_write(&watch->prometheus, &watch->model.sample, true);
 
-    const bool recorded = !watch->recording || record_close(&watch->record);
+    const bool recorded = recording_finish(&watch->recording);
     if (watch->viewing) {
-        view_close();
-        text_write_summary(stdout, &watch->model.sample);
+        view_close(&watch->view);
+        verdict_write_summary(stdout, &watch->model.sample);
         fflush(stdout);
     } else if (watch->model.started && watch->ending != OUTPUT_GONE) {
         write_sample(watch);
@@ -361,11 +330,7 @@ static int finish(struct watch *watch)
     if (program->pid > 0 && !program->exited)
         warnx("the program (pid %d) is still running", program->pid);
     program_finish_log(program);
-
-    const bool written = watch->output_error == 0 || watch->output_error == EPIPE;
-    if (!written)
-        warnx("cannot write to standard output: %s", strerror(watch->output_error));
-    if (!recorded || !written)
+    if (!batch_succeeded(watch->output_error) || !recorded || watch->prometheus.failed)
         return EXIT_TROUBLE;
     return terminating ? 0 : program->status;
 }
@@ -377,9 +342,12 @@ int watch(const struct options *options)
 
     watch->options = options;
     watch->model.settings = options->model;
+    watch->recording.options = options;
+    watch->recording.model = &watch->model;
+    watch->hz = options->hz;
     watch->viewing = options->output == OUTPUT_AUTO && view_is_possible();
     choose_address(watch);
-    if (!take_signals(watch) ||
+    if (!events_open(&watch->events) ||
         !server_open(&watch->server, watch->address, &watch->model, &options->probe))
         return EXIT_TROUBLE;
 
@@ -388,16 +356,15 @@ int watch(const struct options *options)
         server_close(&watch->server);
         return status;
     }
-    watch->viewing = watch->viewing && view_open(&watch->view);
+    watch->viewing = watch->viewing && view_open(&watch->view, &watch->model);
     watch->start_ns = clock_now_ns();
-    watch->period_ns = (uint64_t)llround((double)NS_PER_S / options->hz);
     watch->next_sample_ns = watch->start_ns;
-    watch->next_flush_ns = watch->recording ? watch->start_ns : NEVER;
     watch->handover_end_ns = NEVER;
 
     for (step(watch); watch->ending == GOING_ON; step(watch))
         wait_for_events(watch);
     status = finish(watch);
+    usages_clear(&watch->usages);
     model_clear(&watch->model);
     return status;
 }

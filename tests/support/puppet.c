@@ -1,0 +1,71 @@
+#include "tests/support/puppet.h"
+
+#include "ipc/address.h"
+
+#include <err.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define RETRY_US 5000
+#define RETRIES 4000
+
+void puppet_send(const struct puppet *puppet, const struct wire_header *record)
+{
+    if (send(puppet->fd, record, record->size, MSG_NOSIGNAL) != record->size)
+        err(EXIT_FAILURE, "cannot send to the monitor");
+}
+
+struct puppet puppet_connect(const char *name, enum wire_timer timer, int ahead_s)
+{
+    struct puppet puppet = {.fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+    struct wire_hello hello = {WIRE_HEADER(WIRE_HELLO, hello, 0), WIRE_MAGIC, WIRE_VERSION,
+                               .pid = (uint32_t)getpid()};
+    const struct wire_stream stream = {WIRE_HEADER(WIRE_STREAM, stream, 1), .timer = timer,
+                                       .frame_end = WIRE_BOUNDARY_SWAP, .api = "GL 4.6",
+                                       .renderer = "strings"};
+    struct address address;
+
+    address_parse(PUPPET_SOCKET, &address);
+    for (int tries = 0; connect(puppet.fd, (struct sockaddr *)&address.name, address.length) != 0;
+         tries++) {
+        if (tries == RETRIES)
+            err(EXIT_FAILURE, "cannot connect to the monitor");
+        usleep(RETRY_US);
+    }
+    hello.now_ns = puppet.now_ns = clock_now_ns() + (uint64_t)ahead_s * NS_PER_S;
+    wire_set_text(hello.name, sizeof hello.name, name, SIZE_MAX);
+    puppet_send(&puppet, &hello.header);
+    puppet_send(&puppet, &stream.header);
+    return puppet;
+}
+
+void puppet_frames(struct puppet *puppet, int count, double interval_ms, double gpu_ms)
+{
+    const uint64_t interval_ns = (uint64_t)(interval_ms * (double)NS_PER_MS);
+
+    for (; count > 0; count--, puppet->frames++) {
+        const struct wire_frame frame = {
+            WIRE_HEADER(WIRE_FRAME, frame, 1),
+            .index = puppet->frames,
+            .end_ns = puppet->now_ns += interval_ns,
+            .interval_ns = puppet->frames > 0 ? interval_ns : NS_UNKNOWN,
+            .present_ns = interval_ns / 2,
+            .busy_ns = interval_ns / 2,
+            .draws = 20,
+            .gpu_follows = gpu_ms > 0,
+        };
+        const struct wire_gpu gpu = {WIRE_HEADER(WIRE_GPU, gpu, 1), puppet->frames,
+                                     (uint64_t)(gpu_ms * (double)NS_PER_MS)};
+
+        puppet_send(puppet, &frame.header);
+        if (gpu_ms > 0)
+            puppet_send(puppet, &gpu.header);
+    }
+}
+
+void puppet_cost(const struct puppet *puppet, struct wire_cost cost)
+{
+    cost.header = WIRE_HEADER(WIRE_COST, cost, 1);
+    cost.index = puppet->frames - 1;
+    puppet_send(puppet, &cost.header);
+}
