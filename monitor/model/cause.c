@@ -15,8 +15,7 @@
 /* In budgets: less growth than this is noise. */
 #define NOTICEABLE 0.1
 
-/* The first are in the order of enum wire_stall_kind. A wait for the refresh can be in the last
- * two. */
+/* A wait for the refresh can be in the last two. */
 enum part {
     COMPILE,
     UPLOAD,
@@ -58,18 +57,28 @@ static struct split split_thread(const struct frame *frame)
         split.ns[ASLEEP] = at_least_zero(
             own_ns - at_least_zero((double)frame->busy_us * (double)NS_PER_US - working_ns));
     split.ns[COMPUTING] = own_ns - split.ns[ASLEEP];
+
+    /* Sleep in the first call on the window is a wait for the buffer that a present took. */
+    if (frame->stalls[WIRE_STALL_ACQUIRE].total_us > 0) {
+        const double held_ns = fmin(split.ns[ASLEEP], stall_ns(frame, WIRE_STALL_ACQUIRE));
+
+        split.ns[ASLEEP] -= held_ns;
+        split.ns[PRESENT] += held_ns;
+    }
     return split;
 }
 
-uint64_t cause_idle_ns(const struct frame *frame)
+struct waits cause_waits(const struct frame *frame)
 {
     const struct split split = split_thread(frame);
+    const uint64_t buffer_ns =
+        (uint64_t)at_least_zero(split.ns[PRESENT] - (double)frame->present_ns);
 
-    return (uint64_t)(split.ns[ASLEEP] + split.ns[SYNC]);
+    return (struct waits){(uint64_t)(split.ns[ASLEEP] + split.ns[SYNC]) + buffer_ns, buffer_ns};
 }
 
 /*
- * The GPU holds a thread up in the present, or in the next call that needs a buffer. A program
+ * The GPU holds a thread up in the present, or in any call once its queue is full. A program
  * that syncs in every frame waits for it there; a sync out of the blue is the program's own doing.
  */
 static void charge_gpu(struct split *split, double gpu_ns, bool always_syncs)
@@ -269,6 +278,11 @@ const char *cause_describe(const struct frame *frame, char text[CAUSE_TEXT_SIZE]
         where = own ? "of rendering" : "of rendering an earlier frame";
     } else if (cause == CAUSE_CPU) {
         where = thread_state(frame);
+    } else if (cause == CAUSE_PRESENT && frame->calls[WIRE_STALL_ACQUIRE] != 0 &&
+               us / 2 > ns_to_us(frame->present_ns)) {
+        where = "waiting for a buffer in ";
+        call = call_name(frame->calls[WIRE_STALL_ACQUIRE]);
+        us -= ns_to_us(frame->present_ns);
     } else if (cause == CAUSE_PRESENT) {
         where = frame->gpu_ns != NS_UNKNOWN ? "in the call" : "in the call, GPU time unknown";
     } else if (cause != CAUSE_NONE && frame->calls[cause - CAUSE_COMPILE] != 0) {

@@ -21,7 +21,12 @@ const char *cause_name(enum cause cause);
 const char *cause_describe(const struct frame *frame, char text[CAUSE_TEXT_SIZE]);
 
 /* How long the thread slept, or waited in sync calls, before a present whose time is known. */
-uint64_t cause_idle_ns(const struct frame *frame);
+struct waits {
+    uint64_t idle_ns;
+    uint64_t buffer_ns; /* the part of that in which the driver had no buffer to draw to */
+};
+
+struct waits cause_waits(const struct frame *frame);
 
 /* The number that stands for a function's name in a frame. It is 0 for what is not a C name. */
 uint8_t call_number(const char *name, size_t length);

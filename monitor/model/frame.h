@@ -6,7 +6,7 @@
 #define DRAWS_UNKNOWN UINT32_MAX
 #define US_UNKNOWN UINT32_MAX
 
-/* Those from CAUSE_COMPILE on are in the order of enum wire_stall_kind. */
+/* CAUSE_COMPILE to CAUSE_SYNC are in the order of enum wire_stall_kind. */
 enum cause {
     CAUSE_NONE, /* not dropped, or nothing is known of where the time went */
     CAUSE_COMPILE,

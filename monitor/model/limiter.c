@@ -42,11 +42,12 @@ enum limiter limiter_find(const struct totals *totals, const struct figures *fig
         return LIMITER_UNKNOWN;
 
     const double frame_ms = figures->value[METRIC_FRAME_MS];
-    const double present_ms = figures->value[METRIC_PRESENT_MS];
+    const double frames = (double)totals->sums.split_frames;
+    const double buffer_ms = ns_to_ms((double)totals->sums.buffer_ns / frames);
+    const double present_ms = figures->value[METRIC_PRESENT_MS] + buffer_ms;
     const double gpu_ms = fmax(figures->value[METRIC_GPU_MS], 0);
-    const double idle_ms =
-        ns_to_ms((double)totals->sums.idle_ns / (double)totals->sums.split_frames);
-    const double busy_ms = figures->value[METRIC_CPU_MS] - idle_ms;
+    const double idle_ms = ns_to_ms((double)totals->sums.idle_ns / frames) - buffer_ms;
+    const double busy_ms = figures->value[METRIC_CPU_MS] - buffer_ms - idle_ms;
     const double budget_ms = ns_to_ms((double)budget.ns);
     const bool syncs = budget.swap_interval != 0;
 
@@ -83,14 +84,15 @@ const char *limiter_name(enum limiter limiter)
     return names[limiter];
 }
 
-static bool is_common_refresh(double hz)
+/* Returns 0 if there is none. */
+static double common_refresh_near(double hz)
 {
     static const double rates_hz[] = {50, 72, 75, 85, 90, 100, 120, 144, 165, 180, 240, 360};
 
     for (size_t i = 0; i < sizeof rates_hz / sizeof rates_hz[0]; i++)
         if (is_near(hz, rates_hz[i], 0.005))
-            return true;
-    return false;
+            return rates_hz[i];
+    return 0;
 }
 
 void limiter_hint(const struct totals *totals, const struct figures *figures,
@@ -101,15 +103,17 @@ void limiter_hint(const struct totals *totals, const struct figures *figures,
     const bool off_budget = totals->intervals.count >= HINT_MIN_FRAMES && fps >= 1 &&
                             is_steady(totals, figures) &&
                             !is_near(1000 / fps, ns_to_ms((double)budget.ns), SAME_RATE);
+    const double refresh_hz = common_refresh_near(fps);
     const bool slower = 1000 / fps > ns_to_ms((double)budget.ns);
 
     hint[0] = '\0';
     if (budget.source == BUDGET_TARGET)
         return;
     if (off_budget && limiter == LIMITER_PRESENT && budget.source == BUDGET_ASSUMED &&
-        is_common_refresh(fps))
+        refresh_hz > 0)
         snprintf(hint, HINT_SIZE,
-                 "steady %.0f FPS: if that is the display's rate, use --refresh=%.0f", fps, fps);
+                 "steady %.0f FPS: if that is the display's rate, use --refresh=%.0f", refresh_hz,
+                 refresh_hz);
     else if (off_budget && (limiter == LIMITER_CAP ||
                             (slower && (limiter == LIMITER_PRESENT || limiter == LIMITER_UNKNOWN))))
         snprintf(hint, HINT_SIZE, "steady %.0f FPS: if that is a cap, use --target-fps=%.0f", fps,

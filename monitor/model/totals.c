@@ -19,10 +19,13 @@ static void sum_frame(struct totals *totals, const struct frame *frame, uint64_t
         totals->sums.draws += sign * frame->draws;
     }
     if (frame->present_ns != NS_UNKNOWN) {
+        const struct waits waits = cause_waits(frame);
+
         totals->sums.split_frames += sign;
         totals->sums.cpu_ns += sign * (frame->interval_ns - frame->present_ns);
         totals->sums.present_ns += sign * frame->present_ns;
-        totals->sums.idle_ns += sign * cause_idle_ns(frame);
+        totals->sums.idle_ns += sign * waits.idle_ns;
+        totals->sums.buffer_ns += sign * waits.buffer_ns;
     }
 }
 

@@ -17,7 +17,8 @@ struct totals {
         uint64_t split_frames; /* those whose present time is known */
         uint64_t cpu_ns;
         uint64_t present_ns;
-        uint64_t idle_ns; /* the part of `cpu_ns` that was spent waiting */
+        uint64_t idle_ns;   /* the part of `cpu_ns` that was spent waiting */
+        uint64_t buffer_ns; /* see struct waits */
         uint64_t gpu_frames;
         uint64_t gpu_ns;
         uint64_t dropped;

@@ -47,6 +47,9 @@ static const struct {
     {"sync_ms", 3},
     {"sync_call", TEXT},
     {"sync_call_ms", 3},
+    {"acquire_ms", 3},
+    {"acquire_call", TEXT},
+    {"acquire_call_ms", 3},
 };
 
 /* Cells are integers in units of their last decimal, or the numbers of words. */

@@ -43,10 +43,11 @@ struct gl_context {
     GLuint vertex_array;
     GLuint framebuffer;
     bool program_undrawn;
-    GLenum list_mode; /* of the display list being compiled, or 0 */
-    bool in_begin;    /* between glBegin and glEnd, compiled or not */
-    bool own_elapsed; /* the program has a TIME_ELAPSED query active */
-    bool untimeable;  /* the program does something that makes any injected query unsafe */
+    uint32_t window_drawn; /* in the frame after so many of the lane's presents */
+    GLenum list_mode;      /* of the display list being compiled, or 0 */
+    bool in_begin;         /* between glBegin and glEnd, compiled or not */
+    bool own_elapsed;      /* the program has a TIME_ELAPSED query active */
+    bool untimeable;       /* the program does something that makes any injected query unsafe */
     uint64_t cleared; /* a bit for each render target, since the last frame that a clear ended */
 
     /* The open span, and the call in progress. */
@@ -55,7 +56,8 @@ struct gl_context {
     uint32_t part;
     bool cut;         /* the last span was ended only for the plan */
     bool timing_call; /* the call is a part by itself */
-    const char *compiling_call;
+    const char *stalling_call;
+    enum wire_stall_kind stall;
     uint64_t call_start_ns;
     uint64_t ending_ns; /* when a call that may end the frame began */
 

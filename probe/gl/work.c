@@ -71,12 +71,21 @@ static uint32_t span_interest(const struct gl_context *context)
     return span_ending_kinds(context);
 }
 
+/* Mesa on X11 waits for the display there, and not in the swap. */
+static uint32_t acquiring_kinds(const struct gl_context *context)
+{
+    return gl_thread.watched && context->framebuffer == 0 &&
+                   context->window_drawn != gl_thread.lane.presents
+               ? WORK_KINDS & ~KIND_BIT(CALL_COMPUTE)
+               : 0;
+}
+
 static uint32_t interest_in(const struct gl_context *context)
 {
     if (!work_may_inject(context))
         return KIND_BIT(CALL_DRAW);
     return span_interest(context) | (boundary_wanted() != 0 ? SUBMITTING_KINDS : 0) |
-           (context->program_undrawn ? SHADING_KINDS : 0);
+           (context->program_undrawn ? SHADING_KINDS : 0) | acquiring_kinds(context);
 }
 
 void work_update_interest(void)
@@ -183,6 +192,23 @@ static enum wire_boundary boundary_of(enum call_kind kind)
     return kind == CALL_FINISH ? WIRE_BOUNDARY_FINISH : WIRE_BOUNDARY_FLUSH;
 }
 
+static void expect_stall(struct gl_context *context, enum call_kind kind, const char *name)
+{
+    if ((KIND_BIT(kind) & acquiring_kinds(context)) != 0) {
+        context->window_drawn = gl_thread.lane.presents;
+        context->stalling_call = name;
+        context->stall = WIRE_STALL_ACQUIRE;
+    }
+    /* Drivers finish compiling a program when it is first drawn with. */
+    if (context->program_undrawn && (KIND_BIT(kind) & SHADING_KINDS) != 0) {
+        context->program_undrawn = false;
+        if (programs_take_undrawn(context->program) && gl_thread.times_stalls) {
+            context->stalling_call = name;
+            context->stall = WIRE_STALL_COMPILE;
+        }
+    }
+}
+
 void work_before(enum call_kind kind, const char *name, GLsizei count, GLsizei instances,
                  const void *caller)
 {
@@ -210,14 +236,8 @@ void work_before(enum call_kind kind, const char *name, GLsizei count, GLsizei i
     } else if ((KIND_BIT(kind) & span_ending_kinds(context)) != 0) {
         work_close_span(context, (KIND_BIT(kind) & SUBMITTING_KINDS) != 0);
     }
-
-    /* Drivers finish compiling a program when it is first drawn with. */
-    if (context->program_undrawn && (KIND_BIT(kind) & SHADING_KINDS) != 0) {
-        context->program_undrawn = false;
-        if (programs_take_undrawn(context->program) && gl_thread.times_stalls)
-            context->compiling_call = name;
-    }
-    if (context->compiling_call != NULL ||
+    expect_stall(context, kind, name);
+    if (context->stalling_call != NULL ||
         (context->driver.pipeline == PIPELINE_SOFTWARE && context->timer.open != NULL))
         context->call_start_ns = clock_now_ns();
     errno = error;
@@ -247,10 +267,11 @@ void work_after(enum call_kind kind)
         context->call_start_ns != 0 ? clock_now_ns() - context->call_start_ns : 0;
     if (context->timer.open != NULL && software)
         context->timer.open->inside_ns += inside_ns;
-    if (context->compiling_call != NULL)
-        stall_add(&gl_thread.lane.stalls, WIRE_STALL_COMPILE, context->compiling_call, inside_ns);
+    if (context->stalling_call != NULL &&
+        (context->stall == WIRE_STALL_COMPILE || inside_ns > STALL_NS))
+        stall_add(&gl_thread.lane.stalls, context->stall, context->stalling_call, inside_ns);
     context->call_start_ns = 0;
-    context->compiling_call = NULL;
+    context->stalling_call = NULL;
 
     if (software && submitted_unasked(kind, inside_ns)) {
         work_close_span(context, false);

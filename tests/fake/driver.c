@@ -255,6 +255,7 @@ void glDrawArrays(GLenum mode, GLint first, GLsizei count)
 void glClear(GLbitfield mask)
 {
     (void)mask;
+    fake_pass_time(fake.call_us);
     issue((struct command){WORK, (int64_t)CLEAR_US * US});
 }
 

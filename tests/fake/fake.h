@@ -22,7 +22,7 @@ struct fake {
     int64_t reload_us;      /* and one that draws, besides */
     int64_t latency_us;     /* from a submission until the GPU can start on it */
     int64_t percent;        /* of its usual time that a draw takes */
-    int64_t call_us; /* what a link, an upload, a read-back or a swap takes beyond the usual */
+    int64_t call_us; /* what a link, upload, read-back, clear or swap takes beyond the usual */
     int64_t queue;   /* a swap waits for the GPU to finish the frame this many back; 1 is its own */
     int64_t vsync_hz;
     int64_t disjoint; /* GL_GPU_DISJOINT_EXT */

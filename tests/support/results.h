@@ -8,14 +8,16 @@
     "frame,time_s,pid,surface,interval_ms,fps,cpu_ms,present_ms,gpu_ms,draws,budget_ms,dropped,"   \
     "missed,cause,cause_ms,budget_source,swap_interval,display,shown_ms,busy_ms,compile_ms,"       \
     "compile_call,compile_call_ms,upload_ms,upload_call,upload_call_ms,sync_ms,sync_call,"         \
-    "sync_call_ms\n"
+    "sync_call_ms,acquire_ms,acquire_call,acquire_call_ms\n"
 
 /* An empty cell is NaN, or "". */
 struct row {
     double frame, time_s, pid, surface, interval_ms, fps, cpu_ms, present_ms, gpu_ms, draws,
         budget_ms, dropped, missed, cause_ms, swap_interval, shown_ms, busy_ms, compile_ms,
-        compile_call_ms, upload_ms, upload_call_ms, sync_ms, sync_call_ms;
-    const char *cause, *budget_source, *display, *compile_call, *upload_call, *sync_call;
+        compile_call_ms, upload_ms, upload_call_ms, sync_ms, sync_call_ms, acquire_ms,
+        acquire_call_ms;
+    const char *cause, *budget_source, *display, *compile_call, *upload_call, *sync_call,
+        *acquire_call;
 };
 
 struct recording {

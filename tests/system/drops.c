@@ -17,14 +17,16 @@ static const struct {
     const char *cause;
     const char *description;
 } hitches[] = {
-    {"link=40000 swap", "compile", "compile (40 ms in glLinkProgram)"},
-    {"texture=40000 swap", "upload", "upload (40 ms in glTexImage2D)"},
-    {"read=40000 swap", "sync", " ms in glReadPixels)"},
-    {"draw=40000 finish swap", "sync", " ms in glFinish)"},
-    {"draw=40000 swap", "gpu", "gpu (41 ms of rendering)"},
-    {"cpu=40000 swap", "cpu", "cpu (42 ms computing)"},
-    {"sleep=40000 swap", "cpu", "cpu (42 ms asleep or waiting)"},
-    {"slow_swap=40000", "present", " ms in the call)"},
+    {LIGHT "link=40000 swap", "compile", "compile (40 ms in glLinkProgram)"},
+    {LIGHT "texture=40000 swap", "upload", "upload (40 ms in glTexImage2D)"},
+    {LIGHT "read=40000 swap", "sync", " ms in glReadPixels)"},
+    {LIGHT "draw=40000 finish swap", "sync", " ms in glFinish)"},
+    {LIGHT "draw=40000 swap", "gpu", "gpu (41 ms of rendering)"},
+    {LIGHT "cpu=40000 swap", "cpu", "cpu (42 ms computing)"},
+    {LIGHT "sleep=40000 swap", "cpu", "cpu (42 ms asleep or waiting)"},
+    {LIGHT "slow_swap=40000", "present", " ms in the call)"},
+    {"slow_clear=40000 " LIGHT "swap", "present",
+     "present (40 ms waiting for a buffer in glClear)"},
 };
 
 static const char *script_of(size_t first, size_t end)
@@ -33,7 +35,7 @@ static const char *script_of(size_t first, size_t end)
     FILE *const out = fmemopen(script, sizeof script, "w");
 
     for (size_t i = first; i < end; i++)
-        fprintf(out, "repeat=%d " LIGHT "swap . " LIGHT "%s ", SPACING - 1, hitches[i].words);
+        fprintf(out, "repeat=%d " LIGHT "swap . %s ", SPACING - 1, hitches[i].words);
     fprintf(out, "repeat=%d " LIGHT "swap .", SPACING - 1);
     fclose(out);
     return script;

@@ -53,6 +53,7 @@ static void play(struct feed *feed, const struct machine *machine, struct load l
     frame.stalls[WIRE_STALL_COMPILE] = stall_of(load.compile);
     frame.stalls[WIRE_STALL_UPLOAD] = stall_of(load.upload);
     frame.stalls[WIRE_STALL_SYNC] = stall_of(load.sync + swap - submit);
+    frame.stalls[WIRE_STALL_ACQUIRE] = stall_of(waited - start);
     frame.calls[WIRE_STALL_COMPILE] = call_number("glLinkProgram", strlen("glLinkProgram"));
     feed_add(feed, frame);
 }
@@ -205,6 +206,16 @@ static const struct {
      "--target-fps=30"},
     {{.cap_fps = 60, .queues = true}, {.computing = 4, .gpu = 5}, LIMITER_CAP, CAUSE_NONE, NULL},
     {{.vsync_hz = 144}, {.computing = 1, .gpu = 1}, LIMITER_PRESENT, CAUSE_NONE, "--refresh=144"},
+    {{.vsync_hz = 60, .waits_later = true},
+     {.computing = 4, .gpu = 5},
+     LIMITER_VSYNC,
+     CAUSE_NONE,
+     NULL},
+    {{.vsync_hz = 144, .waits_later = true},
+     {.computing = 1, .gpu = 1},
+     LIMITER_PRESENT,
+     CAUSE_NONE,
+     "--refresh=144"},
 };
 
 TEST_EACH(a_steady_load_has_its_limiter_and_hint, COUNT_OF(steady))

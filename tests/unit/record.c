@@ -68,11 +68,11 @@ TEST(a_row_has_every_column_in_its_unit)
     line[row_format(line, stream, &frame, 2 * NS_PER_S)] = '\0';
     ck_assert_str_eq(line, "12,1.500000,42,0,40.000000,25.000,39.998500,0.001500,0.000999,7,"
                            "33.333333,1,1,upload,21.000,detected,2,late,-0.000250,30.001,"
-                           ",,,21.000,glTexImage2D,19.500,0.700,glFinish,0.600\n");
+                           ",,,21.000,glTexImage2D,19.500,0.700,glFinish,0.600,,,\n");
     first.end_ns = NS_PER_S;
     first.budget.ns = NS_PER_MS;
     line[row_format(line, stream, &first, 2 * NS_PER_S)] = '\0';
-    ck_assert_str_eq(line, "0,-1.000000,42,0,,,,,,,1.000000,0,0,,,assumed,,,,,,,,,,,,,\n");
+    ck_assert_str_eq(line, "0,-1.000000,42,0,,,,,,,1.000000,0,0,,,assumed,,,,,,,,,,,,,,,,\n");
 }
 
 static struct frame read_back(char *line)
