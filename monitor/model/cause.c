@@ -15,6 +15,9 @@
 /* In budgets: less growth than this is noise. */
 #define NOTICEABLE 0.1
 
+/* A frame that grew by this share of the usual wait may have missed the refresh by that alone. */
+#define MOST_SPARE 0.75
+
 /* A wait for the refresh can be in the last two. */
 enum part {
     COMPILE,
@@ -194,7 +197,8 @@ static enum cause most_grown(const struct frame *frame, struct split split, doub
     const double budget = (double)frame->budget.ns;
     const double noise_ns = NOTICEABLE * budget;
     const double *const usual = habit->usual.ns;
-    const double spare_ns = (usual[ASLEEP] + usual[PRESENT] - habit->gpu_ns) / 2;
+    const double spare_ns =
+        MOST_SPARE * (usual[ASLEEP] + usual[PRESENT] - (habit->always_syncs ? 0 : habit->gpu_ns));
     const double work_ns = (double)frame->interval_ns - split.ns[ASLEEP] - split.ns[PRESENT];
     const bool at_the_edge = work_ns + (habit->always_syncs ? 0 : gpu_ns) > budget - noise_ns / 2;
 

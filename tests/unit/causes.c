@@ -138,6 +138,17 @@ TEST_EACH(a_drop_is_described_by_its_call_and_time, COUNT_OF(described))
                      described[index].description);
 }
 
+TEST_EACH(a_sleep_is_blamed_though_the_gpu_used_some_of_the_spare_time, 2)
+{
+    const struct machine machine = {.vsync_hz = 60, .finishes = index == 1};
+    struct feed *const feed = feed_start(60);
+
+    for (size_t i = 0; i < 20; i++)
+        play(feed, &machine, (struct load){.computing = 1, .gpu = 6});
+    play(feed, &machine, (struct load){.computing = 1, .gpu = 12, .sleep = 17});
+    ck_assert_int_eq(feed->stream->latest_drop.cause, CAUSE_CPU);
+}
+
 TEST(a_deep_queue_does_not_hide_the_frame_that_filled_it)
 {
     struct feed *const feed = feed_start(60);
