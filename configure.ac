@@ -20,17 +20,22 @@ AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([the header of xxHash is needed])]
 AC_CHECK_LIB([csv], [csv_parse], [MONITOR_LIBS="$MONITOR_LIBS -lcsv"],
   [AC_MSG_ERROR([libcsv is needed])])
 
-# OPTIONAL(name, VARIABLE, modules, what it is for)
+# OPTIONAL(name, VARIABLE, what it needs, what it is for, a test that sets have_name=yes).
+# Without a test, it needs modules of pkg-config.
 left_out=
 AC_DEFUN([OPTIONAL], [
   AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out $4])], [], [with_$1=auto])
   have_$1=no
-  AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$3], [have_$1=yes], [:])])
+  AS_IF([test "$with_$1" != no],
+    [m4_default([$5], [PKG_CHECK_MODULES([$2], [$3], [have_$1=yes], [:])])])
   AS_IF([test "$have_$1" = yes], [AC_DEFINE([HAVE_$2], [1], [For $4.])],
     [test "$with_$1" = yes], [AC_MSG_ERROR([--with-$1 needs $3])],
     [left_out="$left_out
   $4 (needs $3)"])
   AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])])
+OPTIONAL([libiberty], [LIBIBERTY], [libiberty], [readable names of C++ functions],
+  [AC_CHECK_HEADER([libiberty/demangle.h], [AC_CHECK_LIB([iberty], [cplus_demangle_v3],
+    [have_libiberty=yes MONITOR_LIBS="$MONITOR_LIBS -liberty"])])])
 OPTIONAL([libdw], [LIBDW], [libdw], [function names and lines of call sites])
 OPTIONAL([randr], [RANDR], [xcb xcb-randr xau], [the refresh rate on X11])
 OPTIONAL([wayland], [WAYLAND], [wayland-client], [the refresh rate and shown times on Wayland])

@@ -5,7 +5,12 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#ifdef HAVE_LIBIBERTY
+#include <libiberty/demangle.h>
+#endif
 
 struct place {
     const char *function;
@@ -18,7 +23,6 @@ struct place {
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -108,7 +112,11 @@ static void read_debug_information(Dwarf_Die *unit, Dwarf_Addr address, struct p
     for (int i = 0; i < depth; i++) {
         if (dwarf_diename(&scopes[i]) != NULL && dwarf_haspc(&scopes[i], address) > 0 &&
             !dwarf_hasattr(&scopes[i], DW_AT_language)) {
-            place->function = dwarf_diename(&scopes[i]);
+            Dwarf_Attribute attribute;
+            const char *const qualified =
+                dwarf_formstring(dwarf_attr_integrate(&scopes[i], DW_AT_linkage_name, &attribute));
+
+            place->function = qualified != NULL ? qualified : dwarf_diename(&scopes[i]);
             break;
         }
     }
@@ -149,11 +157,23 @@ static struct place look_up(const char *description, const char *path, uint64_t 
 
 #endif
 
+/* Water::draw, without its parameters. NULL if the name is not one of C++. */
+static char *demangled(const char *name)
+{
+#ifdef HAVE_LIBIBERTY
+    return name != NULL ? cplus_demangle_v3(name, DMGL_NO_OPTS) : NULL;
+#else
+    (void)name;
+    return NULL;
+#endif
+}
+
 static void describe(const char *module, uint64_t offset, char site[SITE_SIZE])
 {
     const char *const space = strchr(module, ' ');
     const char *const path = space != NULL ? space + 1 : module;
     const struct place place = look_up(module, path, offset);
+    char *const function = demangled(place.function);
     char where[SITE_SIZE / 2];
 
     if (place.file != NULL)
@@ -161,9 +181,11 @@ static void describe(const char *module, uint64_t offset, char site[SITE_SIZE])
     else
         snprintf(where, sizeof where, "%.70s+0x%" PRIx64, basename(path), offset);
     if (place.function != NULL)
-        snprintf(site, SITE_SIZE, "%.90s (%s)", place.function, where);
+        snprintf(site, SITE_SIZE, "%.90s (%s)", function != NULL ? function : place.function,
+                 where);
     else
         snprintf(site, SITE_SIZE, "%s", where);
+    free(function);
 }
 
 /* A look-up walks a whole unit's debug information, and the same few places keep coming. */

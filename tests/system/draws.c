@@ -350,6 +350,20 @@ TEST(a_label_stays_text_and_the_call_site_is_named)
 #endif
 }
 
+#if defined HAVE_LIBDW && defined HAVE_LIBIBERTY
+/* One of the two functions may have been inlined into the other. */
+TEST(the_name_of_a_method_is_readable)
+{
+    const char *const out = run_ok(
+        "cp \"$BUILD_DIR\"/tests/bin/libfake.so . && objcopy -g "
+        "\"$BUILD_DIR\"/tests/bin/player game && "
+        "objcopy --redefine-sym act=_ZN5Water4drawEi --redefine-sym play=_ZN5Water4drawEv game && "
+        "rendertop --json ./game bind=1 await_settings repeat=99 draw=700 cpu=9000 swap .");
+
+    assert_contains(text_at(last_sample(out), "/streams/0/draws/0/site"), "Water::draw (game+0x");
+}
+#endif
+
 TEST(without_symbols_a_call_site_is_a_module_and_an_offset)
 {
     const char *const out =

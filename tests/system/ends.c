@@ -3,6 +3,7 @@
 #include "tests/support/shell.h"
 #include "tests/support/test.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -99,15 +100,22 @@ TEST_EACH(a_program_with_no_boundary_gives_a_message_and_flat_memory, 2)
     ck_assert_str_eq(outcome.out, "");
 }
 
+/* The monitor is held, so that its settings come when the script waits for them. */
 TEST(a_monitor_that_comes_later_is_found_without_a_swap)
 {
     const pid_t program =
-        start("rendertop run --socket=s player bind=1 draw=1 flush pause=1 "
-              "cpu=600000 draw=1 flush await_settings repeat=200 draw=1 cpu=10000 flush .");
+        start("rendertop run --socket=s player bind=1 draw=1 flush pause=1 cpu=600000 draw=1 flush "
+              "pause=2 await_settings repeat=200 draw=1 cpu=10000 flush .");
 
     await("test -e waiting1");
-    start("rendertop --json --socket=s --record r.csv >out");
-    await("test -S s && rm waiting1");
+
+    const pid_t monitor = start("rendertop --json --socket=s --record r.csv >out");
+    await("test -S s && test -s r.csv");
+    kill(monitor, SIGSTOP);
+    await("rm waiting1");
+    await("test -e waiting2");
+    kill(monitor, SIGCONT);
+    await("rm waiting2");
     ck_assert_int_eq(finish(program), 0);
     await("test $(wc -l <r.csv) = 202");
 }
