@@ -266,7 +266,8 @@ static void update(struct session *session, struct randr_watch *watch)
         if (!watch->fresh)
             watch->since_ns = watch->answered ? now_ns : 0;
         watch->answer = found ? answer : (struct randr_answer){0};
-        watch->answered = watch->fresh = true;
+        watch->fresh = true;
+        watch->answered = true;
     }
     pthread_mutex_unlock(&lock);
 }
