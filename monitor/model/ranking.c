@@ -44,12 +44,13 @@ static int heaviest_first(const void *a, const void *b)
 }
 
 /* Returns NULL if there is no room for a new one. */
-static struct ranked *row_for(struct ranking *ranking, uint64_t key)
+static struct ranked *row_for(struct ranking *ranking, uint64_t key, bool unlimited)
 {
     struct ranked wanted = {.latest.key = key};
     struct ranked *row = RB_FIND(ranked_tree, &ranking->tree, &wanted);
 
-    if (row == NULL && ranking->held < RANKING_ROWS_MAX && (row = malloc(sizeof *row)) != NULL) {
+    if (row == NULL && (unlimited || ranking->held < RANKING_ROWS_MAX) &&
+        (row = malloc(sizeof *row)) != NULL) {
         *row = wanted;
         RB_INSERT(ranked_tree, &ranking->tree, row);
         ranking->held++;
@@ -92,11 +93,15 @@ static void remember(struct ranked *row, struct cost_point point, bool whole_run
 
 void rankings_add(struct rankings *rankings, const struct cost *cost, uint64_t time_ns)
 {
-    struct ranked *const row = row_for(&rankings->of[cost->subject], cost->key);
+    struct ranked *const row =
+        row_for(&rankings->of[cost->subject], cost->key, rankings->whole_run);
 
     rankings->round = cost->round;
     rankings->shaders_sampled |= cost->subject == WIRE_OF_SHADER;
     if (row != NULL) {
+        /* A shader's row can have stood for the sum of its draws until now. */
+        if (row->history_count == 0)
+            row->samples = 0;
         row->latest = *cost;
         row->gone = false;
         remember(row, (struct cost_point){time_ns, cost->gpu_ns}, rankings->whole_run);
@@ -167,7 +172,7 @@ static void sum_shaders(struct ranking *shaders, struct ranking *draws)
     empty(shaders);
     RB_FOREACH (draw, ranked_tree, &draws->tree) {
         const uint64_t shader = draw->latest.shader; // NOLINT(clang-analyzer-unix.Malloc)
-        struct ranked *const row = shader != 0 ? row_for(shaders, shader) : NULL;
+        struct ranked *const row = shader != 0 ? row_for(shaders, shader, true) : NULL;
 
         if (row != NULL) {
             row->latest.subject = WIRE_OF_SHADER;
@@ -201,7 +206,7 @@ void rankings_copy(struct rankings *copy, const struct rankings *rankings)
         copy->of[subject] = (struct ranking){0};
         for (size_t i = 0; i < ranking->count; i++) {
             const struct ranked *const original = ranking->rows[i];
-            struct ranked *const row = row_for(&copy->of[subject], original->latest.key);
+            struct ranked *const row = row_for(&copy->of[subject], original->latest.key, true);
 
             if (row == NULL)
                 break;

@@ -6,7 +6,7 @@
 #include <bsd/sys/tree.h>
 #include <stdbool.h>
 
-/* In one ranking. Samples of further subjects are ignored until some have left the scene. */
+/* In a live ranking. Samples of further subjects are ignored until some have left the scene. */
 #define RANKING_ROWS_MAX 65536
 
 /* A live row keeps this many of its latest samples. */
