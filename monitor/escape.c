@@ -1,6 +1,7 @@
 #include "monitor/escape.h"
 
 #include <locale.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,4 +53,22 @@ char *escape_as_utf8(const char *bytes)
         uselocale(previous);
     }
     return text;
+}
+
+/* Backslashes are not escaped, so \x41 was the program's own text: an A would have been left. */
+void escape_undo(const char *text, char *bytes, size_t size)
+{
+    size_t used = 0;
+
+    while (*text != '\0' && used + 1 < size) {
+        const bool escaped =
+            text[0] == '\\' && text[1] == 'x' && strspn(text + 2, "0123456789abcdef") >= 2;
+        const long byte = escaped ? strtol((char[]){text[2], text[3], '\0'}, NULL, 16) : 0;
+        const bool undone = byte != 0 && (byte < ' ' || byte > '~' ||
+                                          (used == 0 && strchr(FORMULA_STARTS, (int)byte) != NULL));
+
+        bytes[used++] = (char)(undone ? byte : *text);
+        text += undone ? ESCAPE_LENGTH : 1;
+    }
+    bytes[used] = '\0';
 }

@@ -55,7 +55,7 @@ static const struct {
                 "one to four times from 10ms to 60m, such as 500ms,10s"},
     [RECORD] = {"record", "FILE", "write every frame to a CSV file", "a file name"},
     [FORCE] = {"force", NULL, "let --record replace an existing file", NULL},
-    [REFRESH] = {"refresh", "HZ", "the display's refresh rate (default: assume 60)",
+    [REFRESH] = {"refresh", "HZ", "the display's rate, in place of the detected one",
                  "a number from 1 to 10000"},
     [TARGET_FPS] = {"target-fps", "N", "judge frames against a frame cap instead",
                     "a number from 1 to 10000"},

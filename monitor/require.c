@@ -36,16 +36,19 @@ bool requirement_parse(const char *text, struct requirement *requirement)
            *after_spaces(after_spaces(end) + requirement->relative) == '\0';
 }
 
-/* A ranking can be shorter than the place that is asked for. */
-static bool is_in_ranking(const char *name)
+/* Whether a name leads into what is not known, or past the end of a ranking. */
+static bool leads_nowhere(struct json_object *stream, const char *name)
 {
-    for (enum wire_subject subject = 0; subject < WIRE_SUBJECT_LIMIT; subject++) {
-        const size_t length = strlen(subject_plurals[subject]);
+    char outer[FIGURE_NAME_SIZE];
+    struct json_object *member;
 
-        if (strncmp(name, subject_plurals[subject], length) == 0 && name[length] == '.')
-            return true;
+    snprintf(outer, sizeof outer, "%s", name);
+    for (char *dot; (dot = strrchr(outer, '.')) != NULL;) {
+        *dot = '\0';
+        if (member_find(stream, outer, &member))
+            return member == NULL || json_object_is_type(member, json_type_array);
     }
-    return false;
+    return stream == NULL;
 }
 
 bool requirement_judge(const struct requirement *requirement, struct json_object *stream,
@@ -54,11 +57,12 @@ bool requirement_judge(const struct requirement *requirement, struct json_object
     struct json_object *value;
     bool found = member_find(stream, requirement->name, &value);
 
-    if (comparing)
+    /* A part of a change, such as `fps_avg.after`, stands for itself. */
+    if (comparing && (requirement->relative || json_object_is_type(value, json_type_object)))
         found =
             found && member_find(value, requirement->relative ? "change_pct" : "change", &value);
     if (found ? value != NULL && !member_is_number(value)
-              : stream != NULL && !is_in_ranking(requirement->name)) {
+              : !leads_nowhere(stream, requirement->name)) {
         warnx("--require: %s is not a figure; try fps_avg, fps_low_1pct, interval_ms.p99, "
               "gpu_ms.mean or dropped, or see --json",
               requirement->name);

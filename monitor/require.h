@@ -19,7 +19,7 @@ bool requirement_parse(const char *text, struct requirement *requirement);
 
 /*
  * Adds to `results` an object with the `requirement`, the `value` found and whether it `passed`. An
- * unknown value does not. In a comparison, the value is the figure's change. Returns false, after a
+ * unknown value does not. In a comparison, a figure's value is its change. Returns false, after a
  * message, if the stream has no such figure.
  */
 bool requirement_judge(const struct requirement *requirement, struct json_object *stream,

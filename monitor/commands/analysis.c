@@ -20,6 +20,7 @@ static void take_frame(void *data, struct capture_stream *from, const struct fra
 
     struct analysed *const analysed = from->data;
     analysed->stream = from->stream;
+    analysed->described = from->record != NULL;
     summary_add(&analysed->summary, frame);
 }
 
@@ -81,7 +82,7 @@ struct json_object *analysis_describe(const struct analysis *analysis, size_t st
 
     if (capture->layout.at[COLUMN_PID] == TABLE_NO_COLUMN)
         member_set(object, "pid", NULL);
-    if (capture->meta == NULL) {
+    if (!analysed->described) {
         member_set(object, "gpu_timer", NULL);
         member_set(object, "variable_refresh", NULL);
     }
@@ -169,9 +170,8 @@ static int write_results(const struct options *options, const struct results *re
 
         if (json_object_get_boolean(member_at(result, "passed")))
             continue;
-        warnx("%s does not hold: %s %s is %s%s", options->requirements[i].text,
-              options->action == ACTION_COMPARE ? "the change in" : "the figure",
-              options->requirements[i].name, known ? member_text(result, "value") : "not known",
+        warnx("%s does not hold: the value is %s%s", options->requirements[i].text,
+              known ? member_text(result, "value") : "not known",
               known && options->requirements[i].relative ? "%" : "");
         status = EXIT_UNMET;
     }

@@ -13,6 +13,7 @@
 
 struct analysed {
     struct stream *stream;
+    bool described; /* by metadata */
     struct summary summary;
 };
 

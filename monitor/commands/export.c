@@ -8,9 +8,11 @@
 #include "monitor/outputs/json.h"
 #include "monitor/sources/capture.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define FPS_DECIMALS 6
+#define FPS_SCALE 1000000
 
 struct exported {
     const struct stream *stream;
@@ -63,22 +65,27 @@ static void name_tracks(const struct exported *to)
     json_object_put(name);
 }
 
-/* The event is left open for more members. Times are microseconds, and must not be negative. */
-static void open_slice(const struct exported *to, enum track track, const char *name,
-                       uint64_t start_ns, uint64_t end_ns)
+static char *put_member(char *out, const char *opening, uint64_t value, unsigned decimals)
 {
-    const uint64_t since_ns = start_ns - LAYOUT_ORIGIN_NS;
-    const uint64_t length_ns = end_ns - start_ns;
+    return row_put_number(stpcpy(out, opening), (int64_t)value, decimals);
+}
 
-    printf(",\n{\"ph\":\"X\",\"pid\":%u,\"tid\":%u,\"name\":\"%s\",\"ts\":%" PRIu64 ".%03" PRIu64
-           ",\"dur\":%" PRIu64 ".%03" PRIu64,
-           to->stream->pid, thread_of(to, track), name, since_ns / NS_PER_US, since_ns % NS_PER_US,
-           length_ns / NS_PER_US, length_ns % NS_PER_US);
+/* The event is left open for more members. Times are microseconds, and must not be negative. */
+static char *open_slice(char *out, const struct exported *to, enum track track, const char *name,
+                        uint64_t start_ns, uint64_t length_ns)
+{
+    out = stpcpy(stpcpy(out, ",\n{\"ph\":\"X\",\"name\":\""), name);
+    out = put_member(out, "\",\"pid\":", to->stream->pid, 0);
+    out = put_member(out, ",\"tid\":", thread_of(to, track), 0);
+    out = put_member(out, ",\"ts\":", start_ns - LAYOUT_ORIGIN_NS, 3);
+    return put_member(out, ",\"dur\":", length_ns, 3);
 }
 
 static void write_slices(struct exported *to, const struct frame *frame)
 {
+    static const char frame_argument[] = ",\"args\":{\"frame\":";
     char cause[CAUSE_TEXT_SIZE];
+    char events[ROW_SIZE];
 
     if (frame->interval_ns == NS_UNKNOWN)
         return;
@@ -86,26 +93,28 @@ static void write_slices(struct exported *to, const struct frame *frame)
     /* Times in a file are rounded, and a viewer drops slices that overlap. */
     const uint64_t start_ns =
         max_u64(frame->end_ns - min_u64(frame->interval_ns, frame->end_ns), to->cpu_free_ns);
+    char *end = open_slice(events, to, TRACK_CPU, frame->dropped ? "dropped frame" : "frame",
+                           start_ns, frame->interval_ns);
     to->cpu_free_ns = start_ns + frame->interval_ns;
-    open_slice(to, TRACK_CPU, frame->dropped ? "dropped frame" : "frame", start_ns,
-               to->cpu_free_ns);
-    printf(",\"args\":{\"frame\":%" PRIu64, frame->index);
+    end = put_member(end, frame_argument, frame->index, 0);
     if (frame->dropped)
-        printf(",\"missed\":%u,\"cause\":\"%s\"", frame->missed, cause_describe(frame, cause));
-    fputs("}}", stdout);
-    if (frame->present_ns != NS_UNKNOWN) {
-        open_slice(to, TRACK_CPU, "present", to->cpu_free_ns - frame->present_ns, to->cpu_free_ns);
-        fputs("}", stdout);
-    }
+        end += sprintf(end, ",\"missed\":%u,\"cause\":\"%s\"", frame->missed,
+                       cause_describe(frame, cause));
+    end = stpcpy(end, "}}");
+    if (frame->present_ns != NS_UNKNOWN)
+        end = stpcpy(open_slice(end, to, TRACK_CPU, "present", to->cpu_free_ns - frame->present_ns,
+                                frame->present_ns),
+                     "}");
 
     /* A capture has the length of the GPU's work, but not its start: this is the earliest. */
     if (frame->gpu_ns != NS_UNKNOWN) {
         const uint64_t gpu_start_ns = max_u64(start_ns, to->gpu_free_ns);
 
         to->gpu_free_ns = gpu_start_ns + frame->gpu_ns;
-        open_slice(to, TRACK_GPU, "gpu", gpu_start_ns, to->gpu_free_ns);
-        printf(",\"args\":{\"frame\":%" PRIu64 "}}", frame->index);
+        end = open_slice(end, to, TRACK_GPU, "gpu", gpu_start_ns, frame->gpu_ns);
+        end = stpcpy(put_member(end, frame_argument, frame->index, 0), "}}");
     }
+    fwrite(events, 1, (size_t)(end - events), stdout);
 }
 
 static void take_frame(void *data, struct capture_stream *from, const struct frame *frame)
@@ -139,7 +148,7 @@ static void write_fact(const char *bytes)
 {
     char *const text = memory_check(escape_as_utf8(bytes));
 
-    for (const char *at = text + strspn(text, "=+-@ "); *at != '\0'; at++)
+    for (const char *at = text + strspn(text, FORMULA_STARTS " "); *at != '\0'; at++)
         if (*at != ',' && *at != '"')
             putchar(*at);
     fputs(bytes[0] != '\0' ? "," : "unknown,", stdout);
@@ -168,10 +177,14 @@ static void write_mangohud(const struct exporter *exporter)
     fputs("unknown\nfps,frametime,elapsed\n", stdout);
     for (size_t i = 0; i < to->intervals.count; i++) {
         const uint64_t ns = to->intervals.values[i];
+        char line[ROW_SIZE];
+        char *end = put_member(line, "", (FPS_SCALE * NS_PER_S + ns / 2) / ns, FPS_DECIMALS);
 
-        printf("%.6g,%" PRIu64 ".%06" PRIu64 ",%" PRIu64 "\n", (double)NS_PER_S / (double)ns,
-               ns / NS_PER_MS, ns % NS_PER_MS,
-               to->ends.values[i] - to->ends.values[0] + to->intervals.values[0]);
+        end = put_member(end, ",", ns, 6);
+        end = put_member(end, ",",
+                         to->ends.values[i] - to->ends.values[0] + to->intervals.values[0], 0);
+        *end++ = '\n';
+        fwrite(line, 1, (size_t)(end - line), stdout);
     }
 }
 

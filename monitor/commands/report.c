@@ -36,6 +36,16 @@ static struct json_object *new_frame(const struct frame *frame)
     return object;
 }
 
+/* The dropped frames of which the file does not tell where the time went. */
+static double count_unexplained(const struct figures *figures)
+{
+    double count = figures->value[METRIC_DROPPED];
+
+    for (enum cause cause = CAUSE_NONE + 1; cause < CAUSE_COUNT; cause++)
+        count -= (double)figures->causes[cause];
+    return count;
+}
+
 static struct json_object *new_stream(const struct analysis *analysis, size_t index)
 {
     const struct analysed *const analysed = analysis->streams[index];
@@ -50,6 +60,7 @@ static struct json_object *new_stream(const struct analysis *analysis, size_t in
     for (size_t i = 0; i < summary->worst_count; i++)
         json_object_array_add(worst, new_frame(&summary->worst[i]));
     json_add_blame(object, &summary->figures);
+    member_set(object, "unexplained", json_new_number(count_unexplained(&summary->figures), 0));
     member_set(object, "display", json_new_feedback(&analysed->stream->feedback));
     member_set(object, "worst_frames", worst);
     json_add_rankings(object, &analysed->stream->rankings, RANKED_IN_JSON);
@@ -96,13 +107,11 @@ static void write_causes(const struct page *page, const struct summary *summary)
     };
     struct json_object *const rows = json_object_new_array();
     const double dropped = summary->figures.value[METRIC_DROPPED];
-    double unexplained = dropped;
 
     for (enum cause cause = CAUSE_NONE + 1; cause <= CAUSE_COUNT; cause++) {
-        const double count =
-            cause < CAUSE_COUNT ? (double)summary->figures.causes[cause] : unexplained;
+        const double count = cause < CAUSE_COUNT ? (double)summary->figures.causes[cause]
+                                                 : count_unexplained(&summary->figures);
 
-        unexplained -= count;
         if (count == 0)
             continue;
 

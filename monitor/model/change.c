@@ -103,6 +103,14 @@ static double share_margin(const struct series *before, const struct series *aft
     return TAIL_ALLOWANCE * margin(differences);
 }
 
+/* Along the scale of log odds, on which a small tail grows and shrinks by factors. */
+static double shifted(double fraction, double share)
+{
+    const double odds = fraction / (1 - fraction) * exp(share / (fraction * (1 - fraction)));
+
+    return odds / (1 + odds);
+}
+
 /*
  * Woodruff's way: a margin in the share of values is turned into time by the runs' own
  * percentiles. So it holds where times come in steps, as with vsync.
@@ -110,11 +118,12 @@ static double share_margin(const struct series *before, const struct series *aft
 static struct change with_interval(struct change change, const struct series *before,
                                    const struct series *after, double fraction, double share)
 {
-    change.low = change.before + series_quantile(after, fraction - share / 2) -
-                 series_quantile(before, fraction + share / 2);
-    change.low = fmax(change.low, 0);
-    change.high = change.before + series_quantile(after, fraction + share / 2) -
-                  series_quantile(before, fraction - share / 2);
+    const double below = shifted(fraction, -share / 2);
+    const double above = shifted(fraction, share / 2);
+
+    change.low =
+        fmax(change.before + series_quantile(after, below) - series_quantile(before, above), 0);
+    change.high = change.before + series_quantile(after, above) - series_quantile(before, below);
     return change;
 }
 

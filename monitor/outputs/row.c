@@ -96,7 +96,7 @@ size_t row_header(char line[ROW_SIZE])
 }
 
 /* printf would take most of the monitor's time at high frame rates. */
-static char *put_cell(char *out, int64_t value, unsigned decimals)
+char *row_put_number(char *out, int64_t value, unsigned decimals)
 {
     char digits[24];
     char *start = digits + sizeof digits;
@@ -167,7 +167,7 @@ size_t row_format(char line[ROW_SIZE], const struct stream *stream, const struct
         if (row_column_is_text(column))
             end = stpcpy(end, word_of(column, cells[column]));
         else if (cells[column] != EMPTY)
-            end = put_cell(end, cells[column], columns[column].decimals);
+            end = row_put_number(end, cells[column], columns[column].decimals);
         *end++ = column + 1 < COLUMN_COUNT ? ',' : '\n';
     }
     return (size_t)(end - line);

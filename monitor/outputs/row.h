@@ -44,6 +44,9 @@ bool row_column_is_text(size_t column);
  */
 bool row_set_cell(struct frame *frame, size_t column, const char *text, double number);
 
+/* Writes a number that is given in units of its last decimal, with no NUL. Returns its end. */
+char *row_put_number(char *out, int64_t value, unsigned decimals);
+
 /* Both write one line, with no NUL after it, and return its length. */
 size_t row_header(char line[ROW_SIZE]);
 size_t row_format(char line[ROW_SIZE], const struct stream *stream, const struct frame *frame,

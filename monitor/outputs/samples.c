@@ -56,10 +56,9 @@ void samples_begin(struct samples *samples, const char *recording_path)
     }
 }
 
-/* A spreadsheet would run a cell that starts with one of these as a formula. */
 static void put_text(FILE *out, const char *bytes)
 {
-    const bool formula = bytes[0] != '\0' && strchr("=+-@", bytes[0]) != NULL;
+    const bool formula = bytes[0] != '\0' && strchr(FORMULA_STARTS, bytes[0]) != NULL;
     char *const rest = escape_as_utf8(bytes + formula);
     char cell[4 * SITE_SIZE];
     const int used = formula ? snprintf(cell, sizeof cell, "\\x%02x", (unsigned)bytes[0]) : 0;

@@ -5,12 +5,12 @@
 #include "monitor/outputs/member.h"
 #include "monitor/sources/sidecar.h"
 
+#include <bsd/stdlib.h>
 #include <bsd/string.h>
 #include <err.h>
 #include <inttypes.h>
 #include <math.h>
 #include <search.h>
-#include <stdlib.h>
 
 /* How far the time that MangoHud's rows span can be from their intervals if they are frames. */
 #define SAMPLED_TOLERANCE 0.05
@@ -21,7 +21,17 @@ static int by_identity(const void *a, const void *b)
     const struct capture_stream *const right = b;
 
     return left->pid != right->pid ? (left->pid > right->pid) - (left->pid < right->pid)
-                                   : strncmp(left->surface, right->surface, WIRE_NAME_SIZE - 1);
+                                   : strcmp(left->surface, right->surface);
+}
+
+/* pandas and spreadsheets can make 0.0 or 0,00 of a surface's number. */
+static void copy_surface(char copy[WIRE_NAME_SIZE], const char *surface)
+{
+    const size_t whole = strcspn(surface, ".,");
+    const bool padded =
+        surface[whole] != '\0' && surface[whole + 1 + strspn(surface + whole + 1, "0")] == '\0';
+
+    strlcpy(copy, surface, padded ? min_u64(whole + 1, WIRE_NAME_SIZE) : WIRE_NAME_SIZE);
 }
 
 struct capture_stream *capture_find(struct capture *capture, uint32_t pid, const char *surface)
@@ -32,7 +42,7 @@ struct capture_stream *capture_find(struct capture *capture, uint32_t pid, const
         return current;
 
     struct capture_stream wanted = {.pid = pid};
-    strlcpy(wanted.surface, surface, sizeof wanted.surface);
+    copy_surface(wanted.surface, surface);
 
     struct capture_stream *const *const found = tfind(&wanted, &capture->tree, by_identity);
     return found != NULL ? *found : NULL;
@@ -86,14 +96,13 @@ static struct capture_stream *open_stream(struct capture *capture, struct table 
 {
     struct capture_stream *const from = memory_new(sizeof *from);
     struct stream *const stream = memory_check(stream_new(&capture->settings));
-    char *end;
-    const unsigned long long number = strtoull(surface, &end, 10);
-    const bool numbered = capture->layout.kind == LAYOUT_RENDERTOP && end != surface &&
-                          (*end == '\0' || *end == '.' || *end == ',') && number <= UINT32_MAX;
+    const char *problem;
 
     from->pid = stream->pid = pid;
-    strlcpy(from->surface, surface, sizeof from->surface);
-    stream->surface = (uint32_t)(numbered ? number : capture->stream_count);
+    copy_surface(from->surface, surface);
+    stream->surface = (uint32_t)strtonum(from->surface, 0, UINT32_MAX, &problem);
+    if (problem != NULL || capture->layout.kind != LAYOUT_RENDERTOP)
+        stream->surface = (uint32_t)capture->stream_count;
     name_stream(capture, table, stream);
     from->record = sidecar_describe(capture->meta, stream);
     from->budget_given = strcmp(member_text(from->record, "budget_source"), "given") == 0;
@@ -108,7 +117,7 @@ static struct capture_stream *open_stream(struct capture *capture, struct table 
 static struct capture_stream *stream_of_row(struct capture *capture, struct table *table)
 {
     const int *const at = capture->layout.at;
-    const double number = table_count(table, at[COLUMN_PID], UINT32_MAX);
+    const double number = layout_read_id(table, at[COLUMN_PID], UINT32_MAX);
     const uint32_t pid = isnan(number) ? 0 : (uint32_t)number;
     const char *const surface = table_text(table, at[COLUMN_SURFACE]);
     struct capture_stream *const known = capture_find(capture, pid, surface);
@@ -166,7 +175,7 @@ static void read_rows(struct capture *capture, struct table *table)
             capture->start_ns = begin_ns(&frame);
         if (frame.interval_ns != NS_UNKNOWN)
             intervals_ns += (double)frame.interval_ns;
-        else if (from->memory.rows > 1 && gaps++ == 0)
+        else if ((from->memory.rows > 1 || layout->kind != LAYOUT_RENDERTOP) && gaps++ == 0)
             first_gap_line = table_line(table);
         capture->current = from;
         if (from->stream != NULL)

@@ -8,6 +8,9 @@
 #define LATEST_NS 4e18
 #define EARLIEST_NS (-0.5 * (double)LAYOUT_ORIGIN_NS)
 
+/* The performance counter runs at 10 MHz on Windows 10 and later. */
+#define QPC_TICK_NS 100
+
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static int first_column(struct table *table, const char *const *names)
@@ -35,15 +38,14 @@ static void find_recording(struct layout *layout, struct table *table)
 /* PresentMon 1 and 2, OCAT, FrameView and CapFrameX. Their `Dropped` means "never displayed". */
 static void find_presentmon(struct layout *layout, struct table *table)
 {
-    /* The performance counter runs at 10 MHz on Windows 10 and later. */
     static const struct {
         const char *name;
         double unit_ns;
     } clocks[] = {{"TimeInSeconds", 1e9},
                   {"TimeInMs", 1e6},
                   {"CPUStartTime", 1e6},
-                  {"TimeInQPC", 100},
-                  {"CPUStartQPC", 100}};
+                  {"TimeInQPC", QPC_TICK_NS},
+                  {"CPUStartQPC", QPC_TICK_NS}};
     int *const at = layout->at;
 
     layout->kind = LAYOUT_PRESENTMON;
@@ -103,24 +105,52 @@ uint64_t layout_read_ms(struct table *table, int column)
     return whole_ns(table_number(table, column, 0, ns_to_ms(LONGEST_NS)) * (double)NS_PER_MS);
 }
 
+double layout_read_id(struct table *table, int column, double high)
+{
+    const double number = table_count(table, column, high);
+
+    if (column != TABLE_NO_COLUMN && isnan(number))
+        table_fail(table, column, "is not a number; was a row of totals or units added?");
+    return number;
+}
+
+/* MangoHud wrote microseconds up to 0.6.8, and milliseconds since, under one name. */
+static double read_frametime(struct layout *layout, struct table *table)
+{
+    const int column = layout->at[COLUMN_INTERVAL];
+    const double longest = ns_to_ms(LONGEST_NS);
+
+    if (layout->interval_unit_ns == NS_PER_MS)
+        return table_number(table, column, 0, longest);
+    if (layout->interval_unit_ns == NS_PER_US)
+        return table_large(table, column, 0, longest);
+
+    /* The rate of a frame of no length is "inf". */
+    if (strcmp(table_text(table, column), "0") == 0)
+        return 0;
+
+    const double fps = table_number(table, layout->at[COLUMN_FPS], 0, INFINITY);
+    const double value = table_large(table, column, 0, longest);
+    if (value > 0 && isnan(fps))
+        table_fail(table, column, "has no fps beside it to show if it is in ms or microseconds");
+    else if (value > 0 && !(value * fps > 100 && value * fps < 1e7))
+        table_fail(table, column, "fits fps neither in milliseconds nor in microseconds");
+    else if (value > 0)
+        layout->interval_unit_ns = value * fps > 3e4 ? NS_PER_US : NS_PER_MS;
+    return value;
+}
+
 static uint64_t read_interval(struct layout *layout, struct table *table, bool first)
 {
     const int column = layout->at[COLUMN_INTERVAL];
-    const double value = table_number(table, column, 0, ns_to_ms(LONGEST_NS));
+    const bool mangohud = layout->kind == LAYOUT_MANGOHUD;
+    const double value = mangohud ? read_frametime(layout, table)
+                                  : table_number(table, column, 0, ns_to_ms(LONGEST_NS));
 
     /* R and NumPy write a word for a stream's first interval, and PresentMon for others too. */
-    if (isnan(value) && !first && layout->kind != LAYOUT_PRESENTMON &&
-        table_text(table, column)[0] != '\0')
+    if (isnan(value) && (mangohud || (layout->kind == LAYOUT_RENDERTOP && !first &&
+                                      table_text(table, column)[0] != '\0')))
         table_fail(table, column, "is not a number");
-
-    /* MangoHud wrote microseconds up to 0.6.8, and milliseconds since, under one name. */
-    if (layout->interval_unit_ns == 0 && value > 0) {
-        const double per_second = value * table_number(table, layout->at[COLUMN_FPS], 0, INFINITY);
-
-        if (!(per_second > 100 && per_second < 1e7))
-            table_fail(table, column, "fits fps neither in milliseconds nor in microseconds");
-        layout->interval_unit_ns = per_second > 3e4 ? NS_PER_US : NS_PER_MS;
-    }
     return whole_ns(value * layout->interval_unit_ns);
 }
 
@@ -149,20 +179,30 @@ static uint64_t read_end(struct layout *layout, struct table *table,
     const int column = layout->at[COLUMN_TIME];
     const double unit_ns = layout->time_unit_ns;
     const uint64_t length_ns = interval_ns != NS_UNKNOWN ? interval_ns : 0;
+    const uint64_t following_ns =
+        (memory->rows > 0 ? memory->end_ns : LAYOUT_ORIGIN_NS) + length_ns;
     double time_ns = NAN;
 
     /* PresentMon's clocks mark different moments of a frame, so they only place a stream. */
     if (layout->kind == LAYOUT_MANGOHUD)
         time_ns = table_count(table, column, LATEST_NS);
+    else if (unit_ns == QPC_TICK_NS && memory->rows == 0)
+        time_ns = table_large(table, column, 0, LATEST_NS / unit_ns) * unit_ns;
     else if (layout->kind == LAYOUT_RENDERTOP || memory->rows == 0)
         time_ns = table_number(table, column, EARLIEST_NS / unit_ns, LATEST_NS / unit_ns) * unit_ns;
     if (isnan(time_ns))
-        return (memory->rows > 0 ? memory->end_ns : LAYOUT_ORIGIN_NS) + length_ns;
+        return following_ns;
 
     if (!layout->started && layout->kind != LAYOUT_RENDERTOP)
         layout->time_zero_ns = time_ns - (double)length_ns;
     layout->started = true;
-    return LAYOUT_ORIGIN_NS + (uint64_t)llround(fmax(time_ns - layout->time_zero_ns, EARLIEST_NS));
+
+    /* MangoHud's time is its last cell, in which the log of a killed program can end. */
+    const uint64_t end_ns =
+        LAYOUT_ORIGIN_NS + (uint64_t)llround(fmax(time_ns - layout->time_zero_ns, EARLIEST_NS));
+    return layout->kind == LAYOUT_MANGOHUD && table_row_is_open(table) && end_ns < memory->end_ns
+               ? following_ns
+               : end_ns;
 }
 
 static void read_rest(const struct layout *layout, struct table *table, struct frame *frame)
@@ -188,11 +228,8 @@ static uint64_t read_index(const struct layout *layout, struct table *table,
                            const struct layout_memory *memory)
 {
     const int column = layout->at[COLUMN_FRAME];
-    const double index = table_count(table, column, 1e15);
+    const double index = layout_read_id(table, column, 1e15);
 
-    /* Such a row is more likely to be an average that somebody added than a frame. */
-    if (column != TABLE_NO_COLUMN && isnan(index))
-        table_fail(table, column, "is not a number");
     if (index < (double)memory->next_index)
         table_fail(table, column,
                    "does not follow the stream's frame before it; was the file sorted, or were two "

@@ -46,5 +46,8 @@ struct frame layout_read_frame(struct layout *layout, struct table *table,
 /* A cell in milliseconds, or NS_UNKNOWN. */
 uint64_t layout_read_ms(struct table *table, int column);
 
+/* A whole number that every frame has, if the file has the column; otherwise NaN. */
+double layout_read_id(struct table *table, int column, double high);
+
 /* "rendertop", "presentmon" or "mangohud". */
 const char *layout_name(enum layout_kind kind);

@@ -1,10 +1,12 @@
 #include "monitor/sources/sidecar.h"
 
+#include "monitor/escape.h"
 #include "monitor/memory.h"
 #include "monitor/outputs/member.h"
 #include "monitor/outputs/samples.h"
 
 #include <bsd/string.h>
+#include <inttypes.h>
 #include <json-c/json_util.h>
 #include <math.h>
 #include <stdlib.h>
@@ -81,9 +83,9 @@ struct json_object *sidecar_describe(struct json_object *meta, struct stream *st
             member_number(record, "pid") != stream->pid)
             continue;
         if (member_text(record, "name")[0] != '\0')
-            strlcpy(stream->name, member_text(record, "name"), sizeof stream->name);
+            escape_undo(member_text(record, "name"), stream->name, sizeof stream->name);
         strlcpy(device->api, member_text(record, "api"), sizeof device->api);
-        strlcpy(device->renderer, member_text(record, "renderer"), sizeof device->renderer);
+        escape_undo(member_text(record, "renderer"), device->renderer, sizeof device->renderer);
         device->frame_end = (uint16_t)place_of(member_text(record, "frame_end"), boundary_names,
                                                WIRE_BOUNDARY_LIMIT);
         for (device->timer = WIRE_TIMER_LIMIT - 1; device->timer > WIRE_TIMER_NONE; device->timer--)
@@ -157,17 +159,18 @@ static struct cost read_cost(struct table *table, const int at[FIELD_COUNT])
     cost.instances = read_count(table, at[INSTANCES]);
     cost.key = read_hash(table_text(table, at[KEY]));
     cost.shader = read_hash(table_text(table, at[SHADER]));
-    strlcpy(cost.call, table_text(table, at[CALL]), sizeof cost.call);
-    strlcpy(cost.pass, table_text(table, at[PASS]), sizeof cost.pass);
-    strlcpy(cost.label, table_text(table, at[LABEL]), sizeof cost.label);
-    strlcpy(cost.site, table_text(table, at[SITE]), sizeof cost.site);
+    escape_undo(table_text(table, at[CALL]), cost.call, sizeof cost.call);
+    escape_undo(table_text(table, at[PASS]), cost.pass, sizeof cost.pass);
+    escape_undo(table_text(table, at[LABEL]), cost.label, sizeof cost.label);
+    escape_undo(table_text(table, at[SITE]), cost.site, sizeof cost.site);
     return cost;
 }
 
 static void read_costs(struct capture *capture, struct table *table)
 {
     int at[FIELD_COUNT];
-    bool strays = false;
+    uint64_t strays = 0;
+    uint64_t first_stray_line = 0;
 
     for (enum field field = 0; field < FIELD_COUNT; field++)
         at[field] = table_column(table, field_names[field]);
@@ -179,15 +182,21 @@ static void read_costs(struct capture *capture, struct table *table)
             capture_find(capture, read_count(table, at[PID]), table_text(table, at[SURFACE]));
         const char *const kind = table_text(table, at[KIND]);
 
-        strays |= from == NULL;
         /* A later release may add other kinds. */
-        if (from != NULL && from->kept > 0 && cost.frame >= from->first_index &&
-            cost.gpu_ns != NS_UNKNOWN && !table_failed(table) &&
-            (kind[0] == '\0' || strcasecmp(kind, subject_names[cost.subject]) == 0))
+        if (from == NULL || cost.gpu_ns == NS_UNKNOWN ||
+            (kind[0] != '\0' && strcasecmp(kind, subject_names[cost.subject]) != 0)) {
+            if (strays++ == 0)
+                first_stray_line = table_line(table);
+        } else if (from->kept > 0 && cost.frame >= from->first_index && !table_failed(table)) {
             capture->sink.take_cost(capture->sink.data, from, &cost);
+        }
     }
-    if (strays && !table_failed(table))
-        table_note(table, "rows of streams that the recording does not have are skipped");
+    if (strays > 0 && !table_failed(table))
+        table_note(table,
+                   "line %" PRIu64
+                   " has no gpu_ms, an unknown kind, or a stream that is not in the "
+                   "recording; such rows (%" PRIu64 " in all) are skipped",
+                   first_stray_line, strays);
 }
 
 bool sidecar_read_costs(struct capture *capture)

@@ -283,14 +283,28 @@ static bool is_comment(const char *line)
     return (line[0] == '#' && !isalpha((unsigned char)line[1])) || strncmp(line, "//", 2) == 0;
 }
 
-/* A whole line with no quotes or spaces, as nearly all are. libcsv takes over twice as long. */
+static bool has_padded_cell(const struct cells *row, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *const cell = row->text + row->starts[i];
+
+        if (*cell != '\0' &&
+            (isblank((unsigned char)*cell) || isblank((unsigned char)strchr(cell, 0)[-1])))
+            return true;
+    }
+    return false;
+}
+
+/* A whole line with no quotes or padding, as nearly all are. libcsv takes over twice as long. */
 static bool split_plain(struct table *table, const char *line, size_t length)
 {
     struct cells *const row = &table->row;
     const char separator = (char)csv_get_delim(&table->parser);
+    const size_t solid = strcspn(line, "\"\t \r\n");
+    const size_t plain = solid + strcspn(line + solid, "\"\r\n");
     size_t count = 1;
 
-    if (strcspn(line, "\"\t \r\n") != length - 1 || strspn(line + length - 1, "\r\n") == 0)
+    if (line[plain] == '"' || line[plain] == '\0')
         return false;
     for (size_t i = 0; i < length; i++) {
         const bool ends_cell = line[i] == separator;
@@ -300,7 +314,9 @@ static bool split_plain(struct table *table, const char *line, size_t length)
         count += ends_cell;
     }
     row->starts[0] = 0;
-    row->text[length - 1] = '\0';
+    row->text[plain] = '\0';
+    if (solid < plain && has_padded_cell(row, count))
+        return false;
     row->count = count;
     row->used = length;
     table->row_complete = true;
@@ -337,6 +353,20 @@ static void read_row(struct table *table)
     csv_fini(&table->parser, take_cell, end_row, table);
 }
 
+/* A machine that loses power can leave zeroes where the end of the file was to be. */
+static void skip_zeroes(struct table *table)
+{
+    while (!table->failed && table->next < table->end) {
+        if (*table->next++ != '\0')
+            table_fail(table, TABLE_NO_COLUMN, "it has a NUL byte, so the file is damaged");
+        else if (table->next == table->end)
+            refill(table);
+    }
+    if (!table->failed)
+        table_note(table, "from line %" PRIu64 " on it holds only zeroes, which are skipped",
+                   table->line);
+}
+
 bool table_next(struct table *table)
 {
     const struct cells *const row = &table->row;
@@ -347,9 +377,7 @@ bool table_next(struct table *table)
 
     const bool empty = row->used == row->count;
     if (!table->row_complete && *table->next == '\0' && table->next < table->end) {
-        /* A machine that loses power can leave zeroes where the end of the file was to be. */
-        table_note(table, "from line %" PRIu64 " on it holds no text, and that is skipped",
-                   table->line);
+        skip_zeroes(table);
         return false;
     }
     if (!table->row_complete && !empty && row->count < table->previous_count && !table->failed) {
@@ -359,6 +387,11 @@ bool table_next(struct table *table)
     }
     table->previous_count = row->count;
     return !empty && !table->failed;
+}
+
+bool table_row_is_open(const struct table *table)
+{
+    return !table->row_complete;
 }
 
 void table_check_width(struct table *table, int column)
@@ -427,6 +460,16 @@ double table_number(struct table *table, int column, double low, double high)
 double table_count(struct table *table, int column, double high)
 {
     return read_number(table, column, true, 0, high);
+}
+
+double table_large(struct table *table, int column, double low, double high)
+{
+    char mark = table->decimal_mark;
+    double value;
+    const enum number_status status = number_read(table_text(table, column), false, &mark, &value);
+
+    return read_number(table, column, status == NUMBER_OTHER_MARK || status == NUMBER_SEVERAL_MARKS,
+                       low, high);
 }
 
 uint64_t table_line(const struct table *table)

@@ -26,6 +26,9 @@ int table_column(struct table *table, const char *name);
 /* Moves to the next row that is no comment and not empty. Returns false if there is none. */
 bool table_next(struct table *table);
 
+/* Whether the file ends without a line end here, so that the row's last cell may be cut short. */
+bool table_row_is_open(const struct table *table);
+
 /* Fails if the row has too few cells to reach `column`, or more than the header. */
 void table_check_width(struct table *table, int column);
 
@@ -40,6 +43,9 @@ double table_number(struct table *table, int column, double low, double high);
 
 /* The same, for a whole number that is not negative. */
 double table_count(struct table *table, int column, double high);
+
+/* The same, for one that is usually whole: what can't be a decimal mark is a thousands mark. */
+double table_large(struct table *table, int column, double low, double high);
 
 uint64_t table_line(const struct table *table);
 

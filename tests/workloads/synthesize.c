@@ -16,6 +16,7 @@
 #define CORRELATION 0.9
 #define HITCH_SHARE 0.001
 #define FRAMES_PER_SAMPLE 20
+#define HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
 
 static const struct cost draws[] = {
     {.key = 1, .shader = 11, .gpu_ns = 4000000, .count = 6000, .pass = "scene", .label = "terrain"},
@@ -37,7 +38,7 @@ static void sample(struct samples *samples, const struct stream *stream, uint64_
 
     cost.frame = index;
     cost.key += edited ? 100 : 0;
-    cost.shader += edited ? 100 : 0;
+    cost.shader = (cost.shader + (edited ? 100 : 0)) * HASH_FACTOR;
     cost.gpu_ns = (uint64_t)(((double)cost.gpu_ns + (edited ? added_ns : 0)) * factor);
     snprintf(cost.call, sizeof cost.call, "glDrawElements");
     samples_add(samples, stream, &cost);
