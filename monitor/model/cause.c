@@ -73,6 +73,10 @@ static struct split split_thread(const struct frame *frame)
 
 struct waits cause_waits(const struct frame *frame)
 {
+    /* A short cut for quick frames: this runs several times for each. */
+    if (frame->busy_us == US_UNKNOWN)
+        return (struct waits){(uint64_t)frame->stalls[WIRE_STALL_SYNC].total_us * NS_PER_US, 0};
+
     const struct split split = split_thread(frame);
     const uint64_t buffer_ns =
         (uint64_t)at_least_zero(split.ns[PRESENT] - (double)frame->present_ns);

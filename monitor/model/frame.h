@@ -74,17 +74,24 @@ static inline uint32_t ns_to_us(uint64_t ns)
     return ns == NS_UNKNOWN ? US_UNKNOWN : (uint32_t)min_u64(ns / NS_PER_US, US_UNKNOWN - 1);
 }
 
-/* Frames have positions that count up for ever; those in [first, end) are held. */
+#define RING_BLOCK_FRAMES 256
+
+/*
+ * Frames have positions that count up for ever; those in [first, end) are held. They lie in blocks,
+ * because moving a million of them would keep the monitor from its sockets for too long.
+ */
 struct frame_ring {
-    struct frame *frames;
-    size_t capacity; /* a power of two, or 0 */
+    struct frame **blocks;
+    size_t capacity; /* in blocks: a power of two, or 0 */
     uint64_t first;
     uint64_t end;
 };
 
 static inline struct frame *frame_at(const struct frame_ring *ring, uint64_t position)
 {
-    return &ring->frames[position & (ring->capacity - 1)];
+    struct frame *const block = ring->blocks[position / RING_BLOCK_FRAMES & (ring->capacity - 1)];
+
+    return &block[position % RING_BLOCK_FRAMES];
 }
 
 /* The position `count` frames before another, or of the oldest that is held. */
@@ -104,5 +111,11 @@ static inline double ns_to_s(uint64_t ns)
     return (double)ns / (double)NS_PER_S;
 }
 
-/* Returns false if memory ran out. */
+/* Both return false if memory ran out. */
 bool frame_ring_push(struct frame_ring *ring, const struct frame *frame);
+bool frame_ring_copy(struct frame_ring *copy, const struct frame_ring *ring);
+
+/* Lets go of the frames before `first`, which never goes back. */
+void frame_ring_release(struct frame_ring *ring, uint64_t first);
+
+void frame_ring_clear(struct frame_ring *ring);

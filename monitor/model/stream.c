@@ -42,23 +42,21 @@ void stream_free(struct stream *stream)
 {
     rankings_clear(&stream->rankings);
     free(stream->held_costs);
-    free(stream->ring.frames);
+    frame_ring_clear(&stream->ring);
     free(stream);
 }
 
 struct stream *stream_copy(const struct stream *stream)
 {
-    const size_t ring_size = stream->ring.capacity * sizeof(struct frame);
     struct stream *const copy = malloc(size_of_stream(stream->settings));
-    struct frame *const frames = ring_size > 0 ? malloc(ring_size) : NULL;
 
-    if (copy == NULL || (frames == NULL && ring_size > 0)) {
+    if (copy == NULL)
+        return NULL;
+    memcpy(copy, stream, size_of_stream(stream->settings));
+    if (!frame_ring_copy(&copy->ring, &stream->ring)) {
         free(copy);
-        free(frames);
         return NULL;
     }
-    memcpy(copy, stream, size_of_stream(stream->settings));
-    copy->ring.frames = frames != NULL ? memcpy(frames, stream->ring.frames, ring_size) : NULL;
     copy->held_costs = NULL;
     copy->held_cost_count = 0;
     rankings_copy(&copy->rankings, &stream->rankings);
@@ -231,7 +229,7 @@ static void slide_windows(struct stream *stream, uint64_t now_ns)
         slide_verdicts(stream, window, window_ns, now_ns);
         needed = min_u64(needed, min_u64(window->first, window->first_verdict));
     }
-    ring->first = needed;
+    frame_ring_release(ring, needed);
 }
 
 static void give_budget(struct stream *stream, struct frame *frame)
