@@ -5,15 +5,13 @@
 
 #include <stdbool.h>
 
-/*
- * About 13,000 frames: a sudden 50,000 FPS until the monitor next reads. Pages are touched only
- * while the monitor is behind.
- */
+/* About 13,000 frames. Pages are touched only while the monitor is behind. */
 #define OUTBOX_SIZE ((size_t)1024 * 1024)
 
 struct outbox {
     size_t start;
     size_t length;
+    size_t rest; /* of a record that was sent in part */
     uint8_t bytes[OUTBOX_SIZE];
 };
 
@@ -22,5 +20,8 @@ bool outbox_put(struct outbox *outbox, const struct wire_header *record, size_t 
 
 /* Sends what the socket takes at once. Returns false if the peer is gone. */
 bool outbox_send(struct outbox *outbox, int fd);
+
+/* Loses every record that has yet to be begun, but for the ends of streams. */
+void outbox_keep_ends(struct outbox *outbox);
 
 void outbox_clear(struct outbox *outbox);

@@ -429,6 +429,6 @@ __attribute__((destructor(101))) static void on_exit_of_process(void)
     for (struct surface *surface = surfaces; surface != NULL; surface = surface->next)
         end_stream(surface, false);
     exiting = true;
-    link_send();
+    link_send_last();
     probe_unlock();
 }

@@ -25,6 +25,10 @@
 /* Room that only the ends of streams may use, so that the monitor learns what it lost. */
 #define END_RESERVE_BYTES ((size_t)4096)
 
+/* The same in the socket, which can go over its limit by one packet of 36 kB. */
+#define SOCKET_BYTES (2 << 20)
+#define SOCKET_RESERVE_BYTES (48 << 10)
+
 /*
  * Our descriptor stays clear of 0 to 2 and of the numbers that the program would get next. It stays
  * below 64 because growing the descriptor table stalls a threaded process for milliseconds.
@@ -42,6 +46,7 @@ static struct {
     ino_t inode;
     uint32_t connections;
     bool settled;
+    bool behind; /* the socket did not take all of the last send */
     struct wire_settings settings;
     uint64_t next_send_ns;
     size_t unsent_bytes; /* queued since the last attempt to send */
@@ -100,9 +105,18 @@ static int open_socket(void)
     return fd;
 }
 
+/* The kernel doubles what it is asked for, up to a limit of its own. Returns what it gave. */
+static int size_socket(int bytes)
+{
+    socklen_t length = sizeof bytes;
+
+    setsockopt(state.fd, SOL_SOCKET, SO_SNDBUF, &(int){bytes / 2}, length);
+    getsockopt(state.fd, SOL_SOCKET, SO_SNDBUF, &bytes, &length);
+    return bytes;
+}
+
 static void try_connect(void)
 {
-    const int send_buffer_bytes = 1 << 20;
     struct stat status;
 
     /* Of two copies of the probe in one process, the second would repeat the first's frames. */
@@ -111,7 +125,7 @@ static void try_connect(void)
     state.fd = open_socket();
     if (state.fd < 0 || fstat(state.fd, &status) != 0)
         return;
-    setsockopt(state.fd, SOL_SOCKET, SO_SNDBUF, &send_buffer_bytes, sizeof send_buffer_bytes);
+    size_socket(size_socket(SOCKET_BYTES) - SOCKET_RESERVE_BYTES);
     state.device = status.st_dev;
     state.inode = status.st_ino;
     if (state.connections == 0)
@@ -194,8 +208,19 @@ static void read_settings(void)
     frame_end = state.settings.frame_end;
 }
 
+/* The monitor reads on a timer, and is woken only by a new connection. */
+static void wake_monitor(void)
+{
+    const int fd = open_socket();
+
+    if (fd >= 0)
+        close(fd);
+}
+
 static void exchange(void)
 {
+    const bool was_behind = state.behind;
+
     state.unsent_bytes = 0;
     if (!fd_is_ours()) {
         probe_debug("the program closed the connection");
@@ -208,12 +233,25 @@ static void exchange(void)
     } else if (!state.settled) {
         read_settings();
     }
+    state.behind = state.outbox.length > 0;
+    if (state.behind && !was_behind)
+        wake_monitor();
 }
 
 void link_send(void)
 {
     if (current_serial != 0)
         run_uncancelled(exchange);
+}
+
+void link_send_last(void)
+{
+    link_send();
+    if (state.outbox.length == 0)
+        return;
+    outbox_keep_ends(&state.outbox);
+    size_socket(SOCKET_BYTES);
+    link_send();
 }
 
 void link_send_when_due(uint64_t now_ns)

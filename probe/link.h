@@ -35,5 +35,8 @@ void link_send_when_due(uint64_t now_ns);
 /* Sends the queue. */
 void link_send(void);
 
+/* Sends the queue or, if the monitor is too far behind, enough for it to count what it has lost. */
+void link_send_last(void);
+
 /* Whether this process made the connection, and did not just inherit it. Needs no lock. */
 bool link_is_own(void);

@@ -14,11 +14,11 @@
 #define READ_BYTES ((size_t)64 * 1024)
 #define SHORTEST_PERIOD_NS NS_PER_MS
 
-/* A little over the default time between samples, so that the read before each sample is enough. */
+/*
+ * A little over the default time between samples, so that the read before each sample is enough.
+ * A probe whose socket fills sooner wakes us, by connecting once more and hanging up.
+ */
 #define LONGEST_PERIOD_NS (260 * NS_PER_MS)
-
-/* Silence says nothing of the rate at which frames will come. */
-#define SILENT_PERIOD_NS (25 * NS_PER_MS)
 
 /* More than a socket holds, yet little enough that one client can't keep us from the rest. */
 #define TURN_BYTES ((size_t)4 * 1024 * 1024)
@@ -152,11 +152,7 @@ static void adapt_period(struct server *server, uint64_t now_ns, size_t most_byt
 
     if (period_ns > fitting_ns)
         period_ns = fitting_ns > SHORTEST_PERIOD_NS ? fitting_ns : SHORTEST_PERIOD_NS;
-    if (most_bytes > 0)
-        server->heard_ns = now_ns;
-    server->read_period_ns =
-        min_u64(period_ns, now_ns - server->heard_ns < LONGEST_PERIOD_NS ? LONGEST_PERIOD_NS
-                                                                         : SILENT_PERIOD_NS);
+    server->read_period_ns = min_u64(period_ns, LONGEST_PERIOD_NS);
     server->read_ns = now_ns;
 }
 

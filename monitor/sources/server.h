@@ -22,7 +22,6 @@ struct server {
     bool ever_greeted;
     bool accept_failed;
     uint64_t read_ns;
-    uint64_t heard_ns; /* the last read that found anything */
     uint64_t read_period_ns;
 };
 

@@ -97,6 +97,24 @@ TEST(a_stopped_monitor_stalls_nothing_and_counts_what_it_lost)
     ck_assert_double_eq(number_at(last_sample(read_text("out")), "/streams/0/dropped"), 0);
 }
 
+TEST(frames_that_a_program_takes_to_its_exit_are_counted_as_lost)
+{
+    const pid_t monitor = start_monitor("r.csv");
+
+    kill(monitor, SIGSTOP);
+    assert_unharmed(start("env RENDERTOP_DEBUG=1 rendertop run --socket=s player bind=1" FRAMES(
+        40000) ">driver 2>log"));
+    /* The second time was to wake the monitor. */
+    ck_assert_str_eq(run_ok("grep -c 's: connected' log"), "2\n");
+    kill(monitor, SIGCONT);
+    await("grep -q '\"ended\":true' out");
+
+    const struct recording recording = stop_monitor(monitor, "r.csv");
+    ck_assert_uint_lt(recording.count, 40000);
+    ck_assert_double_eq(number_at(parse_json(read_text("r.meta.json")), "/streams/0/lost"),
+                        40000 - (double)recording.count);
+}
+
 TEST(a_program_that_reuses_our_descriptor_keeps_it_and_is_followed)
 {
     assert_contains(

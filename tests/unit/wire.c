@@ -222,6 +222,41 @@ TEST(a_slow_reader_gets_whole_records_in_order_and_never_blocks_us)
     ck_assert(!outbox_send(&outbox, ends[0]));
 }
 
+TEST(the_ends_of_streams_outlast_a_backlog_wherever_a_send_has_stopped)
+{
+    static uint8_t bytes[OUTBOX_SIZE];
+    const struct wire_end end = {WIRE_HEADER(WIRE_END, end, 1), .frames = 7};
+    const struct wire_frame frame = frame_number(1);
+
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        int ends[2];
+        uint64_t state = seed;
+        size_t received = 0;
+
+        outbox_clear(&outbox);
+        ck_assert_int_eq(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+        setsockopt(ends[0], SOL_SOCKET, SO_SNDBUF, &(int){(int)random_below(&state, 99999)},
+                   sizeof(int));
+        for (uint64_t sends = 1 + random_below(&state, 20); sends > 0; sends--) {
+            while (outbox_put(&outbox, &frame.header, sizeof end))
+                continue;
+            ck_assert(outbox_send(&outbox, ends[0]));
+            received += (size_t)recv(ends[1], bytes, sizeof bytes, 0);
+        }
+        ck_assert(outbox_put(&outbox, &end.header, 0));
+        ck_assert(outbox_put(&outbox, &frame.header, 0));
+        outbox_keep_ends(&outbox);
+        ck_assert(outbox_send(&outbox, ends[0]));
+
+        const size_t rest = (sizeof frame - received % sizeof frame) % sizeof frame;
+        ck_assert_uint_eq((size_t)recv(ends[1], bytes, sizeof bytes, 0), rest + sizeof end);
+        ck_assert_mem_eq(bytes, (const uint8_t *)(&frame + 1) - rest, rest);
+        ck_assert_mem_eq(bytes + rest, &end, sizeof end);
+        close(ends[0]);
+        close(ends[1]);
+    }
+}
+
 TEST(addresses_are_paths_or_abstract_names_of_limited_length)
 {
     char text[ADDRESS_TEXT_SIZE + 1] = {0};
