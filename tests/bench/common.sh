@@ -10,7 +10,7 @@ cd "$scratch"
 Xvfb -displayfd 1 -noreset -nolisten tcp -screen 0 1280x1024x24 >display 2>xvfb.log &
 x_server=$!
 trap 'kill $x_server; rm -rf "$scratch"' EXIT
-until grep -q . display; do
+until grep -qs . display; do
     kill -0 $x_server
     sleep 0.1
 done
