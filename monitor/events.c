@@ -52,7 +52,8 @@ void events_wait_for_signal(const struct events *events, uint64_t due_ns)
     poll_until(events, &(struct pollfd){events->signal_fd, POLLIN, 0}, 1, due_ns);
 }
 
-struct awakening events_wait(const struct events *events, bool for_keys, int fd, uint64_t due_ns)
+struct awakening events_wait(const struct events *events, bool for_keys, bool for_output, int fd,
+                             uint64_t due_ns)
 {
     enum {
         SIGNALS,
@@ -63,7 +64,7 @@ struct awakening events_wait(const struct events *events, bool for_keys, int fd,
     };
     struct pollfd fds[WAITED] = {
         [SIGNALS] = {events->signal_fd, POLLIN, 0},
-        [OUTPUT] = {STDOUT_FILENO, 0, 0},
+        [OUTPUT] = {STDOUT_FILENO, for_output ? POLLOUT : 0, 0},
         [KEYS] = {for_keys ? STDIN_FILENO : -1, POLLIN, 0},
         [OTHER] = {fd, POLLIN, 0},
     };
@@ -71,8 +72,8 @@ struct awakening events_wait(const struct events *events, bool for_keys, int fd,
 
     return (struct awakening){
         .signalled = fds[SIGNALS].revents != 0,
-        .output_gone = fds[OUTPUT].revents != 0 || (fds[KEYS].revents & ~POLLIN) != 0,
-        .keys = interrupted || fds[KEYS].revents != 0,
+        .output_gone = (fds[OUTPUT].revents & ~POLLOUT) != 0 || (fds[KEYS].revents & ~POLLIN) != 0,
+        .terminal = interrupted || fds[KEYS].revents != 0 || fds[OUTPUT].revents == POLLOUT,
     };
 }
 

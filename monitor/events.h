@@ -16,14 +16,15 @@ struct events {
 struct awakening {
     bool signalled;
     bool output_gone; /* standard output, or the terminal that keys come from */
-    bool keys;        /* some are waiting, or the terminal has changed */
+    bool terminal;    /* keys are waiting, or it has changed, or takes output again */
 };
 
 /* Returns false, after one line on standard error, if it can't take the signals. */
 bool events_open(struct events *events);
 
 /* Also wakes when `fd` is readable, unless that is -1. */
-struct awakening events_wait(const struct events *events, bool for_keys, int fd, uint64_t due_ns);
+struct awakening events_wait(const struct events *events, bool for_keys, bool for_output, int fd,
+                             uint64_t due_ns);
 
 void events_wait_for_signal(const struct events *events, uint64_t due_ns);
 

@@ -110,8 +110,9 @@ void program_reap(struct program *program)
     while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
         if (pid == program->pid && !program->exited) {
             program->exited = true;
+            program->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
             program->status =
-                WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+                program->signal != 0 ? EXIT_SIGNAL_BASE + program->signal : WEXITSTATUS(status);
         }
     }
     program->has_descendants = pid == 0;

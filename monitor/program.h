@@ -11,6 +11,7 @@ struct program {
     bool exited;
     bool has_descendants;    /* it left processes behind */
     int status;              /* as a shell would give it */
+    int signal;              /* that ended it, or 0 */
     char log_path[PATH_MAX]; /* or "" */
 };
 
@@ -32,8 +33,7 @@ void program_reap(struct program *program);
 
 void program_signal(const struct program *program, int signal);
 
-/* The end of the log, as a string with spaces for tabs and NULs. Returns where in it that begins.
- */
+/* The end of the log, as a string with spaces for tabs and NULs. Returns its offset. */
 off_t program_read_log(const struct program *program, char *text, size_t size);
 
 /* Removes the log if the program has gone without writing to it, or else says where it is. */

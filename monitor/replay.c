@@ -11,8 +11,7 @@
 
 #define HIGHEST_SPEED 1000
 
-/* A jump to a drop stops this far past it, so that it has its verdict and can be seen in context.
- */
+/* A jump to a drop stops this far past it, so that it has its verdict and is seen in context. */
 #define PAST_DROP_NS (500 * NS_PER_MS)
 
 struct replay {
@@ -93,11 +92,11 @@ static void step(struct replay *replay)
     struct view *const view = &replay->view;
     const bool was_paused = view->paused;
     const struct awakening woken =
-        events_wait(&replay->events, view->has_keys, -1,
+        events_wait(&replay->events, view->has_keys, view->held_up, -1,
                     was_paused ? NEVER : replay->played_ns + replay->period_ns);
 
     replay->over = woken.signalled || woken.output_gone;
-    for (enum view_request request = woken.keys ? VIEW_REDRAW : VIEW_IDLE;
+    for (enum view_request request = woken.terminal ? VIEW_REDRAW : VIEW_IDLE;
          request != VIEW_IDLE && !replay->over; request = view_read_key(view)) {
         on_request(replay, request);
         view_draw(view);

@@ -240,14 +240,15 @@ static void wait_for_events(struct watch *watch)
                         stop_ns(watch)),
                 min_u64(server_deadline_ns(&watch->server), watch->handover_end_ns));
     const struct awakening woken =
-        events_wait(&watch->events, watch->view.has_keys, server_wait_fd(&watch->server), due_ns);
+        events_wait(&watch->events, watch->view.has_keys, watch->view.held_up,
+                    server_wait_fd(&watch->server), due_ns);
     bool from_terminal;
 
     for (int signal; woken.signalled && (signal = events_signal(&watch->events, &from_terminal));)
         on_signal(watch, signal, from_terminal);
     if (woken.output_gone)
         watch->ending = OUTPUT_GONE;
-    if (!watch->viewing || !woken.keys)
+    if (!watch->viewing || !woken.terminal)
         return;
     for (enum view_request request = VIEW_REDRAW; request != VIEW_IDLE && watch->ending == GOING_ON;
          request = view_read_key(&watch->view)) {
@@ -319,6 +320,8 @@ static int finish(struct watch *watch)
     if (watch->viewing) {
         view_close(&watch->view);
         verdict_write_summary(stdout, &watch->model.sample);
+        if (watch->ending == PROGRAM_ENDED && watch->interrupts == 0)
+            verdict_write_ending(stdout, program, watch->model.started);
         fflush(stdout);
     } else if (watch->model.started && watch->ending != OUTPUT_GONE) {
         write_sample(watch);

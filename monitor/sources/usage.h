@@ -1,5 +1,4 @@
-/* What the watched processes on this machine use: CPU, memory, and what the kernel says of the GPU.
- */
+/* What the watched processes on this machine use of the CPU, the memory and the GPU. */
 #pragma once
 
 #include "monitor/model/model.h"

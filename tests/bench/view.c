@@ -1,10 +1,10 @@
 /*
  * What the view costs, in a pseudo-terminal: CPU time, memory, bytes sent, the delay before a key
- * is answered, and the time that a seek takes in a large file.
+ * is answered, and the time that a seek takes.
  *
  *   view-bench live [SECONDS]   plays a 60 FPS program, before and after an hour's frames
  *   view-bench keys             at the slowest and the quickest rate
- *   view-bench seek [ROWS]
+ *   view-bench seek [ROWS]      in a small file and in a large one
  */
 #include "tests/support/puppet.h"
 
@@ -13,6 +13,7 @@
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -127,7 +128,7 @@ static size_t play_for(double seconds)
 static void send_an_hour(void)
 {
     const uint64_t now_ns = clock_now_ns();
-    const uint64_t spacing_ns = min_u64(PERIOD_NS, now_ns / HOUR_FRAMES);
+    const uint64_t spacing_ns = min_u64(PERIOD_NS, (now_ns - NS_PER_S) / HOUR_FRAMES);
 
     for (uint64_t left = HOUR_FRAMES; left > 0; left--) {
         send_frame(now_ns - (left - 1) * spacing_ns);
@@ -268,6 +269,7 @@ int main(int argc, char **argv)
         measure_keys("--hz=0.1");
         measure_keys("--hz=60");
     } else if (strcmp(what, "seek") == 0) {
+        measure_seeks(10000);
         measure_seeks(amount > 0 ? (long)amount : 5000000);
     } else {
         errx(EXIT_FAILURE, "usage: view-bench live [SECONDS] | keys | seek [ROWS]");

@@ -17,7 +17,8 @@ void puppet_send(const struct puppet *puppet, const struct wire_header *record)
 
 struct puppet puppet_connect(const char *name, enum wire_timer timer, int ahead_s)
 {
-    struct puppet puppet = {.fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+    struct puppet puppet = {.fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0),
+                            .present_share = 0.5};
     struct wire_hello hello = {WIRE_HEADER(WIRE_HELLO, hello, 0), WIRE_MAGIC, WIRE_VERSION,
                                .pid = (uint32_t)getpid()};
     const struct wire_stream stream = {WIRE_HEADER(WIRE_STREAM, stream, 1), .timer = timer,
@@ -49,8 +50,9 @@ void puppet_frames(struct puppet *puppet, int count, double interval_ms, double 
             .index = puppet->frames,
             .end_ns = puppet->now_ns += interval_ns,
             .interval_ns = puppet->frames > 0 ? interval_ns : NS_UNKNOWN,
-            .present_ns = interval_ns / 2,
-            .busy_ns = interval_ns / 2,
+            .present_ns = (uint64_t)((double)interval_ns * puppet->present_share),
+            .busy_ns = (uint64_t)((double)interval_ns *
+                                  (1 - puppet->present_share - puppet->asleep_share)),
             .draws = 20,
             .gpu_follows = gpu_ms > 0,
         };
@@ -61,6 +63,14 @@ void puppet_frames(struct puppet *puppet, int count, double interval_ms, double 
         if (gpu_ms > 0)
             puppet_send(puppet, &gpu.header);
     }
+}
+
+void puppet_shown(const struct puppet *puppet, uint64_t refresh_ns)
+{
+    const struct wire_shown shown = {WIRE_HEADER(WIRE_SHOWN, shown, 1), puppet->frames - 1,
+                                     puppet->now_ns, refresh_ns};
+
+    puppet_send(puppet, &shown.header);
 }
 
 void puppet_cost(const struct puppet *puppet, struct wire_cost cost)

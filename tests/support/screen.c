@@ -2,6 +2,7 @@
 
 #include "tests/support/test.h"
 
+#include <bsd/string.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -73,6 +74,13 @@ const char *screen_after(const char *keys, const char *pattern)
     return screen_matching(pattern);
 }
 
+static void use_mouse(enum button button, int column, int row)
+{
+    run_ok(TMUX "send-keys -l '\033[<%d;%d;%dM'", button, column, row);
+    if (button == BUTTON_LEFT)
+        run_ok(TMUX "send-keys -l '\033[<0;%d;%dm'", column, row);
+}
+
 void screen_click(enum button button, const char *text)
 {
     const char *const screen = screen_with(text);
@@ -84,7 +92,29 @@ void screen_click(enum button button, const char *text)
         row += *c == '\n';
         column = *c == '\n' ? 1 : column + ((*c & 0xc0) != 0x80);
     }
-    run_ok(TMUX "send-keys -l '\033[<%d;%d;%dM'", button, column, row);
-    if (button == BUTTON_LEFT)
-        run_ok(TMUX "send-keys -l '\033[<0;%d;%dm'", column, row);
+    use_mouse(button, column, row);
+}
+
+void screen_fumble(uint64_t *seed)
+{
+    static const char *const names[] = {
+        "1",        "2",     "3",      "4",  "5",    "6",    "7",     "Tab",  "BTab", "Enter",
+        "Enter",    "Enter", "BSpace", "Up", "Down", "Left", "Right", "Home", "End",  "PageUp",
+        "PageDown", "Space", "s",      "S",  "/",    "z",    "w",     "?",    "<",    ">",
+        "[",        "]",     "n",      "p",  "g",    "c",    "+",     "-",
+    };
+    static const enum button buttons[] = {BUTTON_LEFT, WHEEL_UP, WHEEL_DOWN};
+    const int columns = 1 + (int)random_below(seed, 200);
+    char keys[1024] = "";
+
+    screen_resize(columns, 12 + (int)random_below(seed, 50));
+    for (int i = 0; i < 40; i++) {
+        strlcat(keys, names[random_below(seed, COUNT_OF(names))], sizeof keys);
+        strlcat(keys, " ", sizeof keys);
+    }
+    screen_press(keys);
+
+    const int column = 1 + (int)random_below(seed, (uint64_t)columns);
+    const int row = 1 + (int)random_below(seed, 11);
+    use_mouse(buttons[random_below(seed, COUNT_OF(buttons))], column, row);
 }

@@ -3,6 +3,8 @@
 
 #include "tests/support/shell.h"
 
+#include <stdint.h>
+
 #define TMUX "tmux -u -S tmux.socket "
 
 /* Runs a command at 80x24. When it has ended, "status N" follows, and the screen stays. */
@@ -31,3 +33,6 @@ enum button {
 
 /* Uses the mouse where a text first is on the screen. The line must have no wide characters. */
 void screen_click(enum button button, const char *text);
+
+/* A random size, and random keys and clicks. None is `q` or `r`, and none lands on the footer. */
+void screen_fumble(uint64_t *seed);

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define DRAWS 12
 #define SHADER UINT64_C(0x9f3a61c200000001)
@@ -81,7 +82,7 @@ TEST(the_tabs_show_their_rows)
     screen_matching("^ +0:01.0 +101 +40.00 .* gpu \\(39 ms");
     screen_after("Tab", "All frames, log scale  p50 10.00  p95 10.00  p99 10.00  max 70.00");
     screen_matching("^ +296┤ +█");
-    screen_with("▲ budget");
+    screen_with("▲16.7 budget");
     screen_after("Tab", "\\[Log\\]");
     screen_after("Tab", "Renderer +strings");
     screen_matching("Draw timing +isolated");
@@ -204,9 +205,9 @@ TEST(the_cursor_steps_back_through_the_graph)
     screen_after("n", "No frame was dropped after this");
     screen_after("<", "At 0:00.0 ");
     screen_after(">", "At .* no frame");
-    screen_after("Space ]", "worst of each 0.2 s; peak 70.00");
-    screen_after("] ]", "worst of each 1 s; peak 70.00");
-    screen_after("[", "worst of each 0.5 s");
+    screen_after("Space ]", "worst per 0.2 s");
+    screen_after("] ]", "worst per 1 s; peak 70.00");
+    screen_after("[", "worst per 0.5 s");
 }
 
 TEST(the_rate_changes_and_the_statistics_start_again)
@@ -297,9 +298,30 @@ TEST(the_mouse_works_tabs_rows_headings_keys_and_the_graph)
     screen_with("status 0");
 }
 
+TEST_EACH(any_keys_and_clicks_at_any_size_are_survived, 2)
+{
+    uint64_t seed = 1 + index;
+
+    open_game("--record r.csv");
+
+    struct puppet other = puppet_connect("other", WIRE_TIMER_NONE, -1);
+    for (int round = 0; round < 20; round++) {
+        puppet_frames(&game, 5, 1 + (double)random_below(&seed, 40), 1);
+        if (round < 10)
+            puppet_frames(&other, 20, 2, 0);
+        else if (round == 10)
+            close(other.fd);
+        screen_fumble(&seed);
+    }
+    screen_resize(80, 24);
+    screen_after("Enter q", "status 0");
+    ck_assert_str_eq(run_ok("wc -l <r.csv"), "600\n");
+}
+
 TEST(the_log_follows_the_output_and_can_be_searched)
 {
-    screen_open("rendertop --hz=20 sh -c 'seq -f \"line %%g\" 20000; printf \"a\\tb\\033c\\r\\n\"; "
+    screen_open("rendertop --hz=20 sh -c 'seq -f \"line %%g\" 20000; printf "
+                "\"1%%%%\\r\\033[1;32ma\\tb\\033[m\\033c\\r\\n\"; "
                 "player bind=1 swap swap pause=1; exec sleep 100'");
     screen_with("player");
     screen_after("6", "^>a b\\\\x1bc$");

@@ -98,6 +98,17 @@ TEST(a_recording_comes_back_with_its_draws_and_causes)
     screen_after("p", "1 dropped  worst 31.0 ms, compile \\(30 ms in glLinkProgram\\)");
 }
 
+TEST(any_keys_and_clicks_at_any_size_are_survived)
+{
+    uint64_t seed = 1;
+
+    open_paused();
+    for (int round = 0; round < 20; round++)
+        screen_fumble(&seed);
+    screen_resize(80, 24);
+    assert_contains(screen_after("Enter q", "status 0"), "frames 119957  FPS 100.0");
+}
+
 TEST(without_a_terminal_it_prints_the_samples)
 {
     write_capture();

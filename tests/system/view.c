@@ -33,10 +33,10 @@ TEST(the_view_shows_figures_graph_and_draws)
     screen_matching("75 Hz \\(given\\)  budget 13.33 ms  sampling 4 Hz +● REC r.csv");
     screen_matching("^> *[0-9]+ +player +GL 2.1 +0.0 +- +- +1 +[0-9]+ +[0-9.]+M ");
     screen_matching("Last drop [0-9]+ s ago: 50.0 ms, cpu");
-    screen_matching("^ now +0.0 +- +- +- +0  GPU   2.50 ms █▊·······│");
-    screen_matching("^ 5m +90.9 +11.00 +34.40 +20.0 +1  CPU  10.00 ms ██████▊··│");
+    screen_matching("^ now +0.0 +- +- +- +0  GPU   2.50 ms █+.?·+│");
+    screen_matching("^ 5m +90.9 +11.00 +34.40 +20.0 +1  CPU  10.00 ms █+.?·+│");
     screen_matching("^ all +90.9 +11.00 ");
-    screen_matching("^> +2.00 +80% +█+.? +glDrawArrays +2000 ");
+    screen_matching("^> +2.00 +80% +█+.? +glDrawArrays +2000 +window .* [0-9]+$");
     screen_matching("^ +0.50 +20% +█+.? +glDrawArrays +500 ");
     screen_after("p", "^  13.3┤─.* budget$");
     screen_matching("└─+▲─");
@@ -61,7 +61,7 @@ TEST(ctrl_c_reaches_the_program)
 {
     screen_open("rendertop --record r.csv " GAME);
     await("test -e waiting1");
-    screen_with("Last drop");
+    screen_with("No frames for");
     screen_after("C-c", "status 130");
     assert_frames(read_recording("r.csv"), 41);
 }
@@ -75,6 +75,22 @@ TEST(the_view_explains_a_missing_probe_and_shows_the_output)
     assert_contains(screen, "setuid");
     assert_contains(screen, "cannot open display");
     screen_after("C-c", "status 130");
+}
+
+TEST(a_program_that_draws_without_ending_frames_gets_the_option_named)
+{
+    screen_open("rendertop player bind=1 draw=1 pause=1");
+    assert_contains(screen_with("no frame has been presented"), "--frame-end");
+    screen_after("C-c", "status 130");
+}
+
+TEST_EACH(a_program_that_fails_leaves_its_last_words, 2)
+{
+    screen_open("rendertop sh -c 'seq 10; printf \"\\033[31mno\\033c luck\\n\"; %s'",
+                index == 0 ? "exit 3" : "kill -KILL $$");
+    assert_contains(screen_matching(index == 0 ? "^status 3" : "^status 137"),
+                    "\n  7\n  8\n  9\n  10\n  no\\x1bc luck\n");
+    screen_with(index == 0 ? "The program exited with status 3." : "ended by signal 9");
 }
 
 TEST(the_verdict_follows_the_frames)
@@ -95,7 +111,7 @@ TEST(the_verdict_follows_the_frames)
                            .key = 1, .gpu_ns = 30 * NS_PER_MS, .call = "glClear", .pass = "sky"});
     screen_matching("TOO SLOW  25.7 FPS, limited by GPU. 101 of 141 frames dropped");
     screen_with("Heaviest draw: 30.00 ms, glClear in sky");
-    screen_matching("GPU  37.86 ms █████████│███");
+    screen_matching("GPU  37.86 ms █+│█+$");
     close(game.fd);
     screen_matching("ENDED  25.7 FPS.* 101 of 141 frames dropped in all");
     screen_matching("game +GL 4.6 +ended ");
@@ -120,6 +136,57 @@ TEST(odd_states_explain_themselves)
     screen_matching("GPU +- ms ·+│");
     screen_after("4", "No frame has been dropped");
     screen_after("6", "Only a program that rendertop starts");
+}
+
+TEST(the_view_names_the_limit_and_the_option_for_a_better_budget)
+{
+    screen_open(LISTEN);
+
+    struct puppet game = connect_game("game");
+    game.present_share = 0.8;
+    puppet_frames(&game, 50, 1000.0 / 60, 2);
+    screen_with("60.0 FPS, limited by vsync.");
+    screen_with("dropped: from present times");
+    screen_after("c", "WAITING");
+    game.present_share = 0.1;
+    puppet_frames(&game, 50, 20, 2);
+    screen_with("50.0 FPS, limited by CPU.");
+    screen_after("c", "WAITING");
+    game.asleep_share = 0.8;
+    puppet_frames(&game, 50, 25, 2);
+    screen_with("40.0 FPS, limited by a frame cap.");
+    screen_with("--target-fps=40");
+}
+
+TEST(the_view_tells_what_a_display_confirms_and_of_variable_refresh)
+{
+    const struct wire_display display = {WIRE_HEADER(WIRE_DISPLAY, display, 1), .width = 640,
+                                         .height = 480, .swap_interval = 1, .feedback = 1};
+
+    screen_open(LISTEN);
+
+    struct puppet game = connect_game("game");
+    puppet_send(&game, &display.header);
+    for (int i = 0; i < 40; i++) {
+        puppet_frames(&game, 1, i == 20 ? 30 : 10, 2);
+        puppet_shown(&game, 10 * NS_PER_MS);
+    }
+    screen_with("100 Hz (detected)");
+    screen_with("640x480");
+    screen_with("dropped: 1 confirmed by the display");
+    puppet_frames(&game, 1, 10, 2);
+    puppet_shown(&game, 0);
+    assert_contains(screen_with("variable refresh"), "--target-fps");
+}
+
+TEST(a_driver_that_cannot_give_a_ranking_is_said_to)
+{
+    screen_open("rendertop --draw-timing=inline player tiled=1 bind=1 await_settings "
+                "repeat=40 draw=2000 cpu=9000 swap . pause=1");
+    screen_with("This driver defers its work");
+    screen_after("3", "\\[Passes\\]");
+    screen_with("This driver defers its work");
+    screen_after("C-c", "status 130");
 }
 
 TEST(a_programs_text_stays_text_and_wide_characters_line_up)
@@ -163,7 +230,7 @@ TEST_EACH(a_plain_terminal_gets_ascii, 2)
 TEST_EACH(colour_is_left_out_on_request, 2)
 {
     screen_open("NO_COLOR=%s rendertop " GAME, index == 0 ? "" : "1");
-    screen_with("Last drop");
+    screen_with("No frames for");
     ck_assert_int_eq(run(TMUX "capture-pane -ep | grep -q '[[;]3[0-8][;m]'").status, (int)index);
     /* No background of our own, so that a light one stays readable. */
     run_ok("! " TMUX "capture-pane -ep | grep -q '[[;]4[0-8][;m]'");
@@ -198,14 +265,33 @@ TEST(any_size_of_terminal_is_survived_and_recording_goes_on)
     assert_frames(read_recording("r.csv"), 41);
 }
 
-TEST(when_the_terminal_vanishes_the_recording_is_finished)
+/* With SIGHUP ignored, only the terminal itself shows that it has gone. */
+TEST_EACH(when_the_terminal_vanishes_the_recording_is_finished, 2)
 {
-    screen_open("rendertop --record r.csv " GAME);
+    screen_open("trap %s HUP; " WITH_PID "rendertop --record r.csv " GAME, index == 0 ? "-" : "''");
     await("test -e waiting1");
-    screen_with("Last drop");
+    screen_with("No frames for");
     run_ok(TMUX "kill-server");
     await("grep -q '\"complete\": true' r.meta.json");
     assert_frames(read_recording("r.csv"), 41);
+    await("! ps -o stat= $(cat pid) | grep -qv Z");
+    run_ok("rm waiting1");
+}
+
+TEST(recording_goes_on_while_the_terminal_takes_no_output)
+{
+    screen_open(LISTEN " --record r.csv");
+
+    struct puppet game = connect_game("game");
+    puppet_frames(&game, 50, 10, 2);
+    screen_matching("^ all +100.0 ");
+    screen_press("C-s");
+    for (int lines = 101; lines <= 151; lines += 50) {
+        puppet_frames(&game, 50, 5, 2);
+        await("test $(wc -l <r.csv) = %d", lines);
+    }
+    screen_matching("^ all +100.0 ");
+    screen_after("C-q", "^ all +150.5 ");
 }
 
 #define MODES TMUX "display -p '#{alternate_on}#{mouse_any_flag}#{keypad_flag}#{cursor_flag}'"

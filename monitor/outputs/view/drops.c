@@ -64,9 +64,9 @@ static void describe(struct prose *page, const void *data, size_t index)
     char text[WORDS_SIZE];
 
     prose_fact(
-        page, "Dropped", "frame %" PRIu64 " at %s; %u missed refreshes", drop->index,
+        page, "Dropped", "frame %" PRIu64 " at %s; %u missed refresh%s", drop->index,
         words_for_clock(scene_elapsed_ns(((const struct shown *)data)->scene, drop->end_ns), text),
-        drop->missed);
+        drop->missed, plural(drop->missed, "es"));
     prose_fact(page, "Took", "%.2f ms, of a budget of %.2f ms", known_ms(drop->interval_ns),
                known_ms(drop->budget.ns));
     if (drop->cause != CAUSE_NONE)
@@ -90,9 +90,9 @@ struct listing listing_of_drops(const struct shown *shown)
     };
 
     if (timeline->drop_count > listing.rows.count)
-        snprintf(listing.remark, sizeof listing.remark, "latest %d, worst %d before",
+        snprintf(listing.remark, sizeof listing.remark, "latest %d + worst %d",
                  TIMELINE_LATEST_DROPS, TIMELINE_WORST_DROPS);
     else
-        words_for_causes(shown->stream, listing.remark);
+        words_for_causes(&shown->stream->all, listing.remark);
     return listing;
 }

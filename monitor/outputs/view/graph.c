@@ -89,14 +89,14 @@ struct scale {
 };
 
 /*
- * A line can only be drawn through the middle of a row, so the budget goes to the nearest, and the
- * part above it is squeezed as far as the worst frame needs. There is always room above the budget,
- * so that a program which keeps to it gets a steady picture.
+ * A line can only be drawn through the middle of a row, so the budget goes to the nearest, but
+ * not into the lowest quarter; the part above it is squeezed as far as the worst frame needs. There
+ * is always room above the budget, so that a program which keeps to it gets a steady picture.
  */
 static struct scale choose_scale(int rows, double budget, double worst_ns)
 {
     const double top_ns = fmax(worst_ns, 1.5 * budget);
-    const int budget_row = clamp((int)(rows * budget / top_ns), 0, rows - 2);
+    const int budget_row = clamp((int)(rows * budget / top_ns), rows / 4, rows - 2);
     const double below_ns = budget / (budget_row + 0.5);
 
     return (struct scale){budget_row, budget, below_ns,
@@ -144,26 +144,59 @@ static void draw_column(struct area column, struct scale scale, struct timeline_
 
         terminal_write(&cell, ROLE_STRONG, glyphs->upright);
     }
-    /* The budget line stays in sight across a bar. */
-    if (terminal_pillar(column, role, height) > scale.budget_row)
+    /* Only the overrun has the colour of a drop, and the budget line stays in sight across it. */
+    if (terminal_pillar(column, role, height) > scale.budget_row) {
         terminal_repeat(&budget, role + ROLE_INVERSE, glyphs->line, 1);
+        if (role == ROLE_BAD)
+            terminal_pillar(take_bottom(&column, scale.budget_row), ROLE_GOOD, 1);
+    }
     if (step.dropped > 0)
         terminal_repeat(&mark, at_cursor ? ROLE_BAD + ROLE_INVERSE : ROLE_BAD, glyphs->up, 1);
     else if (at_cursor)
         terminal_repeat(&mark, ROLE_STRONG + ROLE_INVERSE, glyphs->upright, 1);
 }
 
-static void draw_times(struct area line, const struct graph *graph, const struct scene *scene)
+/* How long before now the column begins that is this far from the right edge. */
+static double ago_s(const struct graph *graph, const struct scene *scene, int columns)
 {
     const uint64_t column_ns = graph_column_ns(graph);
-    const uint64_t right_ns = scene_ago_ns(scene, (graph->last_column + 1) * column_ns);
 
-    for (int back = TIME_LABEL_SPACING; back < line.width; back += TIME_LABEL_SPACING) {
+    return ns_to_s(scene_ago_ns(scene, (graph->last_column + 1) * column_ns) +
+                   (uint64_t)columns * column_ns);
+}
+
+static void put_ago(struct area *line, int width, double seconds)
+{
+    const bool minutes = seconds >= 999.5;
+
+    terminal_put(line, ROLE_FAINT, "%*.*f%c", width - 1, seconds < 99.95,
+                 -seconds / (minutes ? 60 : 1), minutes ? 'm' : 's');
+}
+
+static void draw_times(struct area line, const struct graph *graph, const struct scene *scene)
+{
+    for (int back = TIME_LABEL_SPACING; back < line.width - 2; back += TIME_LABEL_SPACING) {
         struct area rest = line;
 
-        take_left(&rest, line.width - 1 - back);
-        terminal_put(&rest, ROLE_FAINT, "-%.4g s", ns_to_s(right_ns + (uint64_t)back * column_ns));
+        take_left(&rest, line.width - 2 - back);
+        put_ago(&rest, 1, ago_s(graph, scene, back));
     }
+}
+
+/* The foot of the graph, with the times of its ends. */
+static void draw_ground(struct area line, const struct graph *graph, const struct scene *scene)
+{
+    const struct glyphs *const glyphs = terminal_glyphs();
+    struct area corner = take_left(&line, AXIS_WIDTH);
+
+    terminal_write_right(&corner, ROLE_FAINT, glyphs->corner);
+    put_ago(&corner, corner.width, ago_s(graph, scene, graph->width));
+    terminal_repeat(&line, ROLE_FAINT, glyphs->line, graph->width);
+    take_left(&line, 1);
+    if (ago_s(graph, scene, 0) > 0)
+        put_ago(&line, 1, ago_s(graph, scene, 0));
+    else
+        terminal_write(&line, ROLE_FAINT, "now");
 }
 
 static void draw_legend(struct area line, const struct graph *graph, const struct stream *stream,
@@ -173,10 +206,10 @@ static void draw_legend(struct area line, const struct graph *graph, const struc
     const double column_s = ns_to_s(graph_column_ns(graph));
 
     terminal_write(&line, ROLE_STRONG, " Frame ms");
-    terminal_put(&line, ROLE_PLAIN, ", worst of each %g s; peak %s   ", column_s,
+    terminal_put(&line, ROLE_PLAIN, ", worst per %g s; peak %s  ", column_s,
                  words_for_ms(worst_ns > 0 ? worst_ns : NS_UNKNOWN, text));
     terminal_write(&line, ROLE_BAD, terminal_glyphs()->up);
-    terminal_put(&line, ROLE_PLAIN, " dropped, %s", words_for_evidence(stream, text));
+    terminal_put(&line, ROLE_PLAIN, " dropped: %s", words_for_evidence(stream, text));
 }
 
 static void draw_reading(struct area line, const struct graph *graph, const struct shown *shown,
@@ -209,10 +242,14 @@ void graph_draw(struct area area, struct graph *graph, const struct shown *shown
     static const char budget_label[] = " budget";
     const struct glyphs *const glyphs = terminal_glyphs();
     const struct area title = take_top(&area, 1);
+
+    area = take_left(&area, WIDTH_MAX);
+
     struct area times = take_bottom(&area, area.height > 8);
+    struct area ground = row_of(area, area.height - 1);
     struct area axis = take_left(&area, AXIS_WIDTH);
     const struct area labels = take_right(&area, sizeof budget_label);
-    struct area plot = take_right(&area, WIDTH_MAX);
+    struct area plot = area;
     struct timeline_step steps[WIDTH_MAX];
     uint64_t worst_ns = 0;
 
@@ -232,20 +269,15 @@ void graph_draw(struct area area, struct graph *graph, const struct shown *shown
         choose_scale(rows, (double)shown->stream->budget.ns, (double)worst_ns);
     struct area budget = row_of(plot, rows - 1 - scale.budget_row);
     struct area label = row_of(labels, rows - 1 - scale.budget_row);
-    struct area corner = take_bottom(&axis, 1);
-    struct area ground = row_of(plot, rows);
 
     if (cursor_ns != 0)
         draw_reading(title, graph, shown, cursor_ns);
     else
         draw_legend(title, graph, shown->stream, worst_ns);
-    draw_axis(axis, scale);
-    terminal_write_right(&corner, ROLE_FAINT, glyphs->corner);
-    terminal_repeat(&ground, ROLE_FAINT, glyphs->line, ground.width);
+    draw_axis(take_top(&axis, rows), scale);
+    draw_ground(ground, graph, shown->scene);
     terminal_repeat(&budget, ROLE_ACCENT, glyphs->line, budget.width);
     terminal_write(&label, ROLE_ACCENT, budget_label);
-    label = row_of(labels, rows);
-    terminal_put(&label, ROLE_FAINT, " %.3g s", plot.width * ns_to_s(graph_column_ns(graph)));
     take_left(&times, plot.left - times.left);
     draw_times(take_left(&times, plot.width), graph, shown->scene);
     terminal_target(plot, INPUT_GRAPH, 0);

@@ -1,11 +1,15 @@
 #include "monitor/outputs/view/grid.h"
 
+#include <bsd/string.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* A text gets more than this only when the bar and the gaps have had their share. */
+#define TEXT_WIDTH_FAIR 32
+#define BAR_WIDTH_FAIR 10
 #define BAR_WIDTH_MAX 20
 
 struct cell cell_format(double number, const char *format, ...)
@@ -40,6 +44,14 @@ struct cell cell_text(const char *text)
     return (struct cell){.number = text[0] != '\0' ? 0 : NAN, .borrowed = text};
 }
 
+struct cell cell_texts(const char *text, const char *brief)
+{
+    struct cell cell = cell_text(text);
+
+    strlcpy(cell.text, brief, sizeof cell.text);
+    return cell;
+}
+
 struct cell cell_bar(double fraction, enum role role)
 {
     return (struct cell){.number = fraction, .role = role};
@@ -48,6 +60,12 @@ struct cell cell_bar(double fraction, enum role role)
 static const char *text_of(const struct cell *cell)
 {
     return cell->borrowed != NULL ? cell->borrowed : cell->text;
+}
+
+static const char *text_within(const struct cell *cell, int width)
+{
+    return cell->text[0] != '\0' && terminal_width(text_of(cell)) > width ? cell->text
+                                                                          : text_of(cell);
 }
 
 static bool is_text(const struct column *column)
@@ -167,8 +185,9 @@ static int total_width(const struct layout *layout)
     return total;
 }
 
-/* The width that a column would like, or 0 if it has nothing to show. */
-static int wanted_width(const struct rows *rows, size_t column, const struct cell *cells, int count)
+/* The width that a column needs for its full or brief texts, or 0 if it has nothing to show. */
+static int wanted_width(const struct rows *rows, size_t column, const struct cell *cells, int count,
+                        bool brief)
 {
     const struct column *const info = &rows->columns[column];
     int width =
@@ -178,58 +197,68 @@ static int wanted_width(const struct rows *rows, size_t column, const struct cel
     for (int row = 0; row < count; row++) {
         const struct cell *const cell = &cells[(size_t)row * rows->column_count + column];
 
-        width = clamp(terminal_width(text_of(cell)), width, INT16_MAX);
+        width =
+            clamp(terminal_width(brief ? text_within(cell, 0) : text_of(cell)), width, INT16_MAX);
         empty = empty && isnan(cell->number);
     }
     return empty ? 0 : width;
 }
 
-/* Gives the room that is left to the columns of one sort, a cell each in turn. */
-static void grow(struct layout *layout, const struct rows *rows, const int *wanted, int room,
-                 bool bars)
+/* Gives the room that is left to the columns, a cell each in turn, as far as each one's limit. */
+static void grow(struct layout *layout, const int *limits, int room)
 {
     int left = room - total_width(layout);
 
     for (int before = 0; left != before;) {
         before = left;
         for (size_t i = 0; i < layout->count && left > 0; i++) {
-            const bool bar = rows->columns[i].kind == COLUMN_BAR;
-            int *const width = &layout->widths[i];
-
-            if (bar == bars && *width > 0 && *width < (bar ? BAR_WIDTH_MAX : wanted[i])) {
-                ++*width;
+            if (layout->widths[i] > 0 && layout->widths[i] < limits[i]) {
+                layout->widths[i]++;
                 left--;
             }
         }
     }
 }
 
+static void leave_out_a_column(struct layout *layout, const struct column *columns)
+{
+    size_t victim = 0;
+
+    for (size_t i = 0; i < layout->count; i++)
+        if (layout->widths[victim] == 0 ||
+            (layout->widths[i] > 0 && columns[i].spare >= columns[victim].spare))
+            victim = i;
+    layout->widths[victim] = 0;
+}
+
 static struct layout lay_out(const struct rows *rows, const struct cell *cells, int count, int room)
 {
     struct layout layout = {.count = rows->column_count, .gap = 1};
-    int *const widths = layout.widths;
-    int wanted[GRID_COLUMNS_MAX] = {0};
+    int brief[GRID_COLUMNS_MAX] = {0};
+    int fair[GRID_COLUMNS_MAX] = {0};
+    int ample[GRID_COLUMNS_MAX] = {0};
+    int full[GRID_COLUMNS_MAX] = {0};
 
     for (size_t i = 0; i < layout.count; i++) {
         const struct column *const column = &rows->columns[i];
+        const bool bar = column->kind == COLUMN_BAR;
+        const int needed = wanted_width(rows, i, cells, count, true);
 
-        wanted[i] = wanted_width(rows, i, cells, count);
-        widths[i] = is_text(column) ? clamp(wanted[i], 0, column->width) : wanted[i];
+        layout.widths[i] = is_text(column) ? clamp(needed, 0, column->width) : needed;
+        brief[i] = clamp(needed, 0, TEXT_WIDTH_FAIR);
+        fair[i] = bar ? BAR_WIDTH_FAIR : 0;
+        ample[i] = bar ? BAR_WIDTH_MAX : 0;
+        full[i] = wanted_width(rows, i, cells, count, false);
     }
-    while (total_width(&layout) > room) {
-        size_t victim = 0;
-
-        for (size_t i = 0; i < layout.count; i++)
-            if (widths[victim] == 0 ||
-                (widths[i] > 0 && rows->columns[i].spare >= rows->columns[victim].spare))
-                victim = i;
-        widths[victim] = 0;
-    }
-    grow(&layout, rows, wanted, room, false);
+    while (total_width(&layout) > room)
+        leave_out_a_column(&layout, rows->columns);
+    grow(&layout, brief, room);
     layout.gap = 2;
     if (total_width(&layout) > room)
         layout.gap = 1;
-    grow(&layout, rows, wanted, room, true);
+    grow(&layout, fair, room);
+    grow(&layout, full, room);
+    grow(&layout, ample, room);
     return layout;
 }
 
@@ -280,20 +309,33 @@ static void draw_headings(struct area line, struct grid *table, const struct row
     }
 }
 
+/* The highlight starts after a bar, which would read as its opposite in reverse video. */
 static void draw_row(struct area line, const struct rows *rows, const struct layout *layout,
                      const struct cell *cells, enum role role)
 {
-    const bool highlighted = role >= ROLE_INVERSE;
+    struct area ground = line;
+    int plain_until = line.left;
 
     take_left(&line, 1);
+    struct area fields = line;
+    for (size_t i = 0; i < rows->column_count; i++)
+        if (take_field(&fields, layout, i).width > 0 && rows->columns[i].kind == COLUMN_BAR)
+            plain_until = fields.left - layout->gap;
+    if (role != ROLE_PLAIN) {
+        terminal_write(&ground, plain_until > ground.left ? ROLE_STRONG : role, ">");
+        take_left(&ground, plain_until - ground.left);
+        terminal_repeat(&ground, role, " ", ground.width);
+    }
     for (size_t i = 0; i < rows->column_count; i++) {
-        const enum role own = highlighted || cells[i].role == ROLE_PLAIN ? role : cells[i].role;
         struct area field = take_field(&line, layout, i);
+        const enum role base = field.left < plain_until && role != ROLE_PLAIN ? ROLE_STRONG : role;
+        const enum role own =
+            base >= ROLE_INVERSE || cells[i].role == ROLE_PLAIN ? base : cells[i].role;
 
         if (rows->columns[i].kind == COLUMN_BAR)
             terminal_bar(&field, own, cells[i].number);
         else
-            draw_text(field, own, rows->columns[i].kind, text_of(&cells[i]));
+            draw_text(field, own, rows->columns[i].kind, text_within(&cells[i], field.width));
     }
 }
 
@@ -307,12 +349,7 @@ static void draw_rows(struct area area, const struct grid *table, const struct r
         const int position = table->top + row;
         const bool selected = position == table->position;
         struct area line = row_of(area, row);
-        struct area ground = line;
 
-        if (selected) {
-            terminal_write(&ground, highlight, ">");
-            terminal_repeat(&ground, highlight, " ", ground.width);
-        }
         draw_row(line, rows, layout, &cells[(size_t)row * rows->column_count],
                  selected ? highlight : ROLE_PLAIN);
         if (row == 0 && position > 0)
@@ -322,11 +359,13 @@ static void draw_rows(struct area area, const struct grid *table, const struct r
     }
 }
 
-size_t grid_draw(struct area area, struct grid *table, const struct rows *rows, bool focused,
-                 int row_key)
+void grid_draw(struct area area, struct grid *table, const struct rows *rows, bool focused,
+               int row_key)
 {
     size_t *const order = arrange(table, rows);
-    const size_t selected = settle(table, rows, order);
+
+    settle(table, rows, order);
+
     const struct area headings = take_top(&area, 1);
     const struct area body = take_top(&area, table->count);
     struct cell *const cells = calloc((size_t)body.height * rows->column_count + 1, sizeof *cells);
@@ -348,7 +387,6 @@ size_t grid_draw(struct area area, struct grid *table, const struct rows *rows, 
     }
     free(cells);
     free(order);
-    return selected;
 }
 
 void grid_sort_by(struct grid *table, int column)

@@ -33,7 +33,7 @@ struct column {
 struct cell {
     double number; /* what a figure sorts by; NaN if it is unknown */
     const char *borrowed;
-    char text[CELL_TEXT_SIZE]; /* unless `borrowed` */
+    char text[CELL_TEXT_SIZE]; /* beside `borrowed`, a brief form of that, or "" */
     enum role role;
 };
 
@@ -75,6 +75,9 @@ struct cell cell_count(double count);
 /* The text must last until the table is drawn. */
 struct cell cell_text(const char *text);
 
+/* The same, with a form to show where that does not fit. */
+struct cell cell_texts(const char *text, const char *brief);
+
 /* A dash if the number is NaN. */
 __attribute__((format(printf, 2, 3))) struct cell cell_format(double number, const char *format,
                                                               ...);
@@ -84,9 +87,9 @@ struct cell cell_bar(double fraction, enum role role);
 /* Settles the selection. Returns its index among the rows, or GRID_NO_ROW. */
 size_t grid_select(struct grid *table, const struct rows *rows);
 
-/* The same, and draws. Clicks give `row_key` and the key after it for a heading. */
-size_t grid_draw(struct area area, struct grid *table, const struct rows *rows, bool focused,
-                 int row_key);
+/* Clicks give `row_key`, and the key after it for a heading. */
+void grid_draw(struct area area, struct grid *table, const struct rows *rows, bool focused,
+               int row_key);
 
 /* Sorts by a column, or in reverse if it is sorted by that one already. */
 void grid_sort_by(struct grid *table, int column);

@@ -15,6 +15,8 @@ enum {
     FILTERED = 1 << 9,
     RECORDING = 1 << 10,
     NOT_RECORDING = 1 << 11,
+    PAGE = 1 << 12, /* one of those, or a tab that scrolls like them */
+    OPENED = 1 << 13,
     MOVING = STREAM | BROWSING,
 };
 
@@ -27,6 +29,7 @@ static unsigned conditions(const struct view *view)
     return (view->status.replaying ? REPLAY : LIVE) | (view->paused ? PAUSED : RUNNING) |
            (reading ? READING : BROWSING) | (view->scene.count > 0 ? STREAM : 0) |
            (view->scene.count > 1 ? STREAMS : 0) | (table ? TABLE : 0) |
+           (reading || tab == TAB_INFO ? PAGE : 0) | (view->opened && !view->helping ? OPENED : 0) |
            (!reading && view->tables[tab].filter[0] != '\0' ? FILTERED : 0) |
            (view->status.path != NULL && !view->status.record_failed ? RECORDING : NOT_RECORDING);
 }
@@ -52,7 +55,8 @@ void keys_draw_footer(struct area line, const struct view *view)
         {"q", "quit", 'q', 0},
         {"?", "help", '?', BROWSING},
         {"Esc", "back", INPUT_ESCAPE, READING},
-        {glyphs->up_down, "scroll", INPUT_DOWN, READING},
+        {glyphs->up_down, "scroll", INPUT_DOWN, PAGE},
+        {"z", "zoom", 'z', OPENED},
         {"Esc", "unfilter", INPUT_ESCAPE, FILTERED},
         {"Space", "resume", ' ', PAUSED},
         {"Space", "pause", ' ', RUNNING | REPLAY},
@@ -131,6 +135,7 @@ void keys_add_help(struct prose *page, const struct view *view)
     static const char *const terms[][2] = {
         {"budget", "The time that a frame has: one refresh of the display"},
         {"dropped", "Frames that overran the budget, other than by vsync's jitter"},
+        {"limited by", "What sets the pace: CPU, GPU, vsync, a frame cap or presenting"},
         {"missed", "Refreshes that showed no new frame"},
         {"p99 ms", "99% of frames took no longer than this"},
         {"1% low", "The FPS of the slowest 1% of frames"},

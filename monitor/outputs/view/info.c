@@ -21,7 +21,7 @@ static void add_pacing(struct prose *page, const struct stream *stream)
     if (stream->device.frame_end != WIRE_BOUNDARY_AUTO)
         prose_fact(page, "Frame end", "%s", boundary_names[stream->device.frame_end]);
     prose_fact(page, "Drops", "%s", words_for_evidence(stream, text));
-    prose_fact(page, "Causes", "%s", words_for_causes(stream, text));
+    prose_fact(page, "Causes", "%s", words_for_causes(&stream->all, text));
     if (stream->feedback.shown > 0)
         prose_fact(page, "Display",
                    "showed %" PRIu64 " frames, %" PRIu64 " late; discarded %" PRIu64,

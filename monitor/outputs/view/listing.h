@@ -7,6 +7,8 @@
 #include "monitor/outputs/view/words.h"
 #include "monitor/program.h"
 
+#include <stdio.h>
+
 struct listing {
     struct rows rows;
     const char *excuse;      /* shown if there are no rows */
@@ -18,6 +20,8 @@ struct listing listing_of_ranking(const struct shown *shown, enum wire_subject s
 
 struct listing listing_of_drops(const struct shown *shown);
 
-/* The end of a started program's output. `program` may be NULL. Unless `fresh`, it is not reread.
- */
+/* The end of the output of `program`, which may be NULL. Only a `fresh` one is read again. */
 struct listing listing_of_log(const struct program *program, bool fresh);
+
+/* Its last lines, indented. */
+void log_write_end(FILE *out, const struct program *program, size_t lines);

@@ -1,4 +1,5 @@
 /* The tab of the program's output. */
+#include "monitor/escape.h"
 #include "monitor/outputs/view/listing.h"
 
 #include <bsd/string.h>
@@ -15,6 +16,25 @@ static struct tail {
     uint16_t starts[TAIL_SIZE];
 } tail;
 
+/* Many programs colour their output even in a file, and rewrite a line to show progress. */
+static void clean(char *line)
+{
+    char *end = line;
+
+    for (const char *c = line; *c != '\0'; c++) {
+        const char *const last =
+            c[0] == '\033' && c[1] == '[' ? c + 2 + strspn(c + 2, "0123456789;") : "";
+
+        if (*last == 'm' || *last == 'K')
+            c = last;
+        else if (*c != '\r')
+            *end++ = *c;
+        else if (c[1] != '\0')
+            end = line;
+    }
+    *end = '\0';
+}
+
 static void read_tail(const struct program *program)
 {
     char *rest = tail.text;
@@ -27,10 +47,8 @@ static void read_tail(const struct program *program)
         strsep(&rest, "\n");
     while (rest != NULL && *rest != '\0') {
         char *const line = strsep(&rest, "\n");
-        const size_t length = strlen(line);
 
-        if (length > 0 && line[length - 1] == '\r')
-            line[length - 1] = '\0';
+        clean(line);
         tail.starts[tail.count++] = (uint16_t)(line - tail.text);
     }
 }
@@ -57,6 +75,15 @@ static void describe(struct prose *page, const void *data, size_t index)
     prose_text(page, NULL, ROLE_PLAIN, line_at(index));
     prose_line(page);
     prose_fact(page, "All of it", "%s", ((const struct program *)data)->log_path);
+}
+
+void log_write_end(FILE *out, const struct program *program, size_t lines)
+{
+    char text[ESCAPED_SIZE];
+
+    read_tail(program);
+    for (size_t i = tail.count - min_u64(tail.count, lines); i < tail.count; i++)
+        fprintf(out, "  %s\n", escape_for_terminal(line_at(i), text));
 }
 
 struct listing listing_of_log(const struct program *program, bool fresh)

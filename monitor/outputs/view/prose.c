@@ -88,7 +88,9 @@ void prose_heading(struct prose *page, const char *heading)
 
 void prose_listing(struct prose *page, const char *text)
 {
-    for (int number = 1; *text != '\0'; number++) {
+    /* One line beyond the page is enough to show that there is more. */
+    for (int number = 1; *text != '\0' && page->length <= page->scroll + page->area.height;
+         number++) {
         const size_t length = strcspn(text, "\n");
         char label[16];
 

@@ -25,7 +25,7 @@ __attribute__((format(printf, 3, 4))) void prose_fact(struct prose *page, const 
 /* A blank line and a heading. */
 void prose_heading(struct prose *page, const char *heading);
 
-/* Adds text with a number before each of its lines. */
+/* Adds text with a number before each of its lines. It must be the last on the page. */
 void prose_listing(struct prose *page, const char *text);
 
 /* Marks the text that is out of sight. Returns `scroll` brought within range. */

@@ -12,20 +12,21 @@
 /* Enough of a hash to tell shaders apart. */
 #define SHORT_HASH 8
 
-#define COST_COLUMNS                                                                               \
-    {"GPU ms", COLUMN_FIGURE, 0, 0, false}, {"share", COLUMN_FIGURE, 0, 4, false},                 \
-    {                                                                                              \
-        "", COLUMN_BAR, 4, 5, false                                                                \
-    }
+// clang-format off
+#define COST_COLUMNS \
+    {"GPU ms", COLUMN_FIGURE, 0, 0, false}, \
+    {"share", COLUMN_FIGURE, 0, 4, false}, \
+    {"", COLUMN_BAR, 4, 5, false}
+// clang-format on
 
 static const struct column draw_columns[] = {
     COST_COLUMNS,
-    {"CALL", COLUMN_TEXT, 14, 0, false},
+    {"CALL", COLUMN_TEXT, 12, 0, false},
     {"count", COLUMN_FIGURE, 0, 7, true},
     {"SHADER", COLUMN_TEXT, SHORT_HASH, 6, true},
     {"LABEL", COLUMN_TEXT, 8, 3, true},
     {"PASS", COLUMN_TEXT, 8, 2, true},
-    {"WHERE", COLUMN_PLACE, 15, 1, true},
+    {"WHERE", COLUMN_PLACE, 18, 1, true},
     {"samples", COLUMN_FIGURE, 0, 3, false},
 };
 
@@ -103,7 +104,7 @@ static void fill(const void *data, size_t index, struct cell *cell)
         *cell++ = cell_count(known_count(cost->count));
         *cell++ = cell_hash(cost->shader);
         *cell++ = cell_text(cost->label);
-        *cell++ = cell_text(cost->pass);
+        *cell++ = cell_texts(cost->pass, words_for_pass_briefly(cost->pass, text));
         break;
     case WIRE_OF_SHADER:
         *cell++ = cell_hash(cost->shader);
@@ -118,7 +119,7 @@ static void fill(const void *data, size_t index, struct cell *cell)
         *cell++ = cell_count(known_count(cost->calls));
         break;
     }
-    *cell++ = cell_text(cost->site);
+    *cell++ = cell_texts(cost->site, words_for_site_briefly(cost->site, text));
     *cell = cell_count((double)row->samples);
 }
 
@@ -143,9 +144,9 @@ static void add_history(struct prose *page, const struct ranked *row, const stru
         least_ns = min_u64(least_ns, points[i].gpu_ns);
         most_ns = points[i].gpu_ns > most_ns ? points[i].gpu_ns : most_ns;
     }
-    prose_fact(page, "History", "%zu samples in the last %.1f s, from %.2f to %.2f ms", count,
-               ns_to_s(scene_ago_ns(scene, points[0].time_ns)), known_ms(least_ns),
-               known_ms(most_ns));
+    prose_fact(page, "History", "%zu sample%s in the last %.1f s, from %.2f to %.2f ms", count,
+               plural(count, "s"), ns_to_s(scene_ago_ns(scene, points[0].time_ns)),
+               known_ms(least_ns), known_ms(most_ns));
     for (int level = HISTORY_ROWS - 1; level >= 0; level--) {
         struct area line = prose_line(page);
 
@@ -179,9 +180,9 @@ static void add_source(struct prose *page, const struct scene *scene, uint64_t s
     if (text != NULL)
         prose_listing(page, text);
     else
-        prose_text(page, NULL, ROLE_PLAIN,
-                   "There is none here: it was loaded as a binary, is too long or is yet to come, "
-                   "or this is a recording.");
+        prose_text(
+            page, NULL, ROLE_PLAIN,
+            "None has come. A shader that was loaded as a binary has none, nor has a recording.");
 }
 
 static void describe(struct prose *page, const void *data, size_t index)
@@ -191,9 +192,9 @@ static void describe(struct prose *page, const void *data, size_t index)
     const struct cost *const cost = &row->latest;
     char text[WORDS_SIZE];
 
-    prose_fact(page, "GPU time", "%s ms a frame; %s number %zu of %zu, from %" PRIu64 " samples",
+    prose_fact(page, "GPU time", "%s ms a frame; %s number %zu of %zu, from %" PRIu64 " sample%s",
                words_for_ms(row->typical_ns, text), subject_names[source->subject], index + 1,
-               source->ranking->count, row->samples);
+               source->ranking->count, row->samples, plural(row->samples, "s"));
     if (is_estimate(row) && source->subject == WIRE_OF_PASS)
         prose_fact(page, "Estimated", "It is too scattered to time as a unit, so this is a sum");
     else if (is_estimate(row))

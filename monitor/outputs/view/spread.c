@@ -59,23 +59,22 @@ static struct area from_bucket(struct area area, const struct spread *spread, in
 static void draw_ticks(struct area line, const struct spread *spread, double budget_ns)
 {
     static const double factors[] = {1, 2, 5};
-    static const char label[] = " budget";
     struct area budget = from_bucket(line, spread, bucket_of(spread, budget_ns));
     const int budget_left = budget.left;
     int free_from = line.left;
 
-    terminal_put(&budget, ROLE_ACCENT, "%s%s", terminal_glyphs()->up, label);
+    terminal_put(&budget, ROLE_ACCENT, "%s%.1f budget", terminal_glyphs()->up, ns_to_ms(budget_ns));
     for (int i = 0;; i++) {
         const double ns = factors[i % 3] * pow(10, floor(i / 3.0));
         struct area rest = from_bucket(line, spread, bucket_of(spread, ns));
         char text[METRIC_TEXT_SIZE];
-        const int width = snprintf(text, sizeof text, "%g ms", ns_to_ms(ns));
+        const int width = 1 + snprintf(text, sizeof text, "%g ms", ns_to_ms(ns));
 
         if (ns > spread->high_ns)
             return;
         if (ns >= spread->low_ns && rest.left >= free_from && width <= rest.width &&
             (rest.left + width < budget_left || rest.left > budget.left)) {
-            terminal_write(&rest, ROLE_FAINT, text);
+            terminal_put(&rest, ROLE_FAINT, "%s%s", terminal_glyphs()->corner, text);
             free_from = rest.left + 2;
         }
     }

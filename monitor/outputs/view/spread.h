@@ -1,5 +1,4 @@
-/* The histogram of a whole run's frame times. Both axes are logarithmic, so that one spike shows.
- */
+/* The histogram of a run's frame times. Both axes are logarithmic, so that one spike shows. */
 #pragma once
 
 #include "monitor/model/stream.h"

@@ -6,20 +6,24 @@
 #include <math.h>
 
 #define SPAN_WIDTH 6
-#define FIGURE_WIDTH 9
+#define FIGURE_WIDTH_MIN 5
+#define FIGURE_GAP 2
+#define FIGURES_BEFORE_BARS 5
+#define FULL_FIGURE_WIDTH 11
 #define NAME_WIDTH 12
 #define BAR_LABEL_WIDTH 14
 #define BARS_WIDTH_MIN 28
+#define BARS_WIDTH_FAIR 40
 #define BARS_WIDTH_MAX 52
 
 static const struct column columns[] = {
-    {"PID", COLUMN_FIGURE, 5, 3, true},    {"NAME", COLUMN_TEXT, 10, 0, false},
+    {"PID", COLUMN_FIGURE, 5, 3, true},    {"NAME", COLUMN_TEXT, 15, 0, false},
     {"API", COLUMN_TEXT, 10, 6, true},     {"SIZE", COLUMN_FIGURE, 0, 7, true},
     {"FPS", COLUMN_FIGURE, 5, 0, false},   {"FRAME", COLUMN_FIGURE, 6, 2, false},
     {"GPU", COLUMN_FIGURE, 6, 2, false},   {"DROPS", COLUMN_FIGURE, 0, 1, false},
     {"CPU%", COLUMN_FIGURE, 0, 4, true},   {"MEM", COLUMN_FIGURE, 5, 5, true},
     {"GPU%", COLUMN_FIGURE, 0, 4, true},   {"VRAM", COLUMN_FIGURE, 5, 5, true},
-    {"draws", COLUMN_FIGURE, 0, 8, false}, {"RENDERER", COLUMN_TEXT, 16, 9, true},
+    {"DRAWS", COLUMN_FIGURE, 0, 8, false}, {"RENDERER", COLUMN_TEXT, 16, 9, true},
 };
 
 static uint64_t key(const void *data, size_t index)
@@ -91,19 +95,43 @@ static const char *span_name(const struct stream *stream, size_t span, char text
                : "all";
 }
 
-static void put_field(struct area *line, enum role role, const char *text)
+/* A figure that has no room is left out, not cut. */
+static void put_field(struct area *line, int width, enum role role, const char *text)
 {
-    struct area field = take_left(line, FIGURE_WIDTH);
+    struct area field = take_left(line, width);
 
-    if (field.width == FIGURE_WIDTH)
+    if (field.width == width)
         terminal_write_right(&field, role, text);
 }
 
-static void put_figure(struct area *line, const struct figures *figures, enum metric metric)
+static struct cell figure(const struct stream *stream, size_t span, enum metric metric)
 {
-    const struct cell cell = cell_metric(metric, figures->value[metric]);
+    return cell_metric(metric, span_figures(stream, span)->value[metric]);
+}
 
-    put_field(line, cell.role, cell.text);
+/* Takes its place off the area, unless that would leave less than `spared`. */
+static bool draw_metric(struct area *area, const struct stream *stream, enum metric metric,
+                        int spared)
+{
+    const size_t spans = span_count(stream->settings);
+    struct cell cells[WINDOWS_MAX + 2];
+    int width = clamp(terminal_width(metrics[metric].heading), FIGURE_WIDTH_MIN, INT16_MAX);
+
+    for (size_t span = 0; span < spans; span++) {
+        cells[span] = figure(stream, span, metric);
+        width = clamp(terminal_width(cells[span].text), width, INT16_MAX);
+    }
+    if (width + FIGURE_GAP + spared > area->width)
+        return false;
+
+    struct area column = take_left(area, width + FIGURE_GAP);
+    struct area line = take_top(&column, 1);
+    terminal_write_right(&line, ROLE_ACCENT, metrics[metric].heading);
+    for (size_t span = 0; span < spans; span++) {
+        line = take_top(&column, 1);
+        terminal_write_right(&line, cells[span].role, cells[span].text);
+    }
+    return true;
 }
 
 /*
@@ -169,25 +197,21 @@ void streams_draw_figures(struct area area, const struct stream *stream)
         METRIC_DROPPED, METRIC_MISSED,   METRIC_MAX_MS, METRIC_CPU_MS,
         METRIC_GPU_MS,  METRIC_LOW_0_1,  METRIC_FRAMES,
     };
-    const int most = sizeof shown / sizeof shown[0];
-    const int count = clamp((area.width - SPAN_WIDTH - BARS_WIDTH_MIN) / FIGURE_WIDTH, 5, most);
-    const struct area table = take_left(&area, SPAN_WIDTH + count * FIGURE_WIDTH);
-    struct area line = row_of(table, 0);
+    struct area labels = take_left(&area, SPAN_WIDTH);
     char name[METRIC_TEXT_SIZE];
 
-    take_left(&line, SPAN_WIDTH);
-    for (int i = 0; i < count; i++)
-        put_field(&line, ROLE_ACCENT, metrics[shown[i]].heading);
+    take_right(&area, 1);
+    take_top(&labels, 1);
     for (size_t span = 0; span < span_count(stream->settings); span++) {
-        line = row_of(table, 1 + (int)span);
+        struct area label = take_top(&labels, 1);
 
-        struct area label = take_left(&line, SPAN_WIDTH);
         terminal_put(&label, ROLE_ACCENT, " %s", span_name(stream, span, name));
-        for (int i = 0; i < count; i++)
-            put_figure(&line, span_figures(stream, span), shown[i]);
     }
+    for (size_t i = 0; i < sizeof shown / sizeof shown[0]; i++)
+        if (!draw_metric(&area, stream, shown[i], i < FIGURES_BEFORE_BARS ? 0 : BARS_WIDTH_FAIR))
+            break;
     if (area.width >= BARS_WIDTH_MIN) {
-        take_left(&area, area.width > 40 ? 4 : 2);
+        take_left(&area, area.width >= BARS_WIDTH_FAIR ? 4 : 2);
         draw_bars(take_left(&area, BARS_WIDTH_MAX), stream);
     }
 }
@@ -199,13 +223,16 @@ void streams_add_all_figures(struct prose *page, const struct stream *stream)
 
     take_left(&line, NAME_WIDTH);
     for (size_t span = 0; span < span_count(stream->settings); span++)
-        put_field(&line, ROLE_ACCENT, span_name(stream, span, name));
+        put_field(&line, FULL_FIGURE_WIDTH, ROLE_ACCENT, span_name(stream, span, name));
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         line = prose_line(page);
 
         struct area label = take_left(&line, NAME_WIDTH);
         terminal_write(&label, ROLE_ACCENT, metrics[metric].heading);
-        for (size_t span = 0; span < span_count(stream->settings); span++)
-            put_figure(&line, span_figures(stream, span), metric);
+        for (size_t span = 0; span < span_count(stream->settings); span++) {
+            const struct cell cell = figure(stream, span, metric);
+
+            put_field(&line, FULL_FIGURE_WIDTH, cell.role, cell.text);
+        }
     }
 }

@@ -5,6 +5,7 @@
 #include <curses.h>
 #include <langinfo.h>
 #include <math.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,8 +67,8 @@ static const struct {
     [ROLE_STRONG] = {-1, -1, A_BOLD},
     [ROLE_FAINT] = {244, -1, A_NORMAL},
     [ROLE_GOOD] = {29, COLOR_GREEN, A_NORMAL},
-    [ROLE_WARNING] = {166, COLOR_MAGENTA, A_BOLD},
-    [ROLE_BAD] = {196, COLOR_RED, A_BOLD},
+    [ROLE_WARNING] = {172, COLOR_MAGENTA, A_BOLD},
+    [ROLE_BAD] = {203, COLOR_RED, A_BOLD},
     [ROLE_ACCENT] = {32, -1, A_NORMAL},
 };
 
@@ -166,9 +167,14 @@ struct area terminal_begin(void)
     return (struct area){.height = LINES, .width = COLS};
 }
 
-void terminal_show(void)
+bool terminal_show(void)
 {
-    refresh();
+    const bool ready = poll(&(struct pollfd){STDOUT_FILENO, POLLOUT, 0}, 1, 0) > 0;
+
+    wnoutrefresh(stdscr);
+    if (ready)
+        doupdate();
+    return ready;
 }
 
 static void move_to(const struct area *line, enum role role)

@@ -80,7 +80,9 @@ const struct glyphs *terminal_glyphs(void);
 
 /* Starts a blank picture, and returns its size. Nothing is sent until terminal_show(). */
 struct area terminal_begin(void);
-void terminal_show(void);
+
+/* Returns false, and sends nothing, while the terminal takes no output, as after Ctrl-S. */
+bool terminal_show(void);
 
 /*
  * These write at the start of a line, as far as it goes, and take what they used off it. Text may

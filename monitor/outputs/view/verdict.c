@@ -2,14 +2,16 @@
 
 #include "monitor/escape.h"
 #include "monitor/outputs/text.h"
-#include "monitor/outputs/view/prose.h"
-#include "monitor/outputs/view/words.h"
+#include "monitor/outputs/view/listing.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #define STALL_NS NS_PER_S
 #define SUMMARY_STREAMS 4
+#define SUMMARY_DRAW_LENGTH 60
+#define LAST_LINES 5
 
 static void put_word(struct area *line, enum role role, const char *word)
 {
@@ -26,13 +28,17 @@ static bool is_too_slow(const struct figures *figures)
 
 static void put_speed(struct area *line, const struct figures *figures)
 {
+    const char *const limiter = figures->limiter == LIMITER_CAP ? "a frame cap"
+                                : figures->limiter == LIMITER_PRESENT
+                                    ? "presenting"
+                                    : limiter_name(figures->limiter);
     char text[METRIC_TEXT_SIZE];
 
     terminal_put(line, ROLE_STRONG, "%s FPS",
                  metric_format(METRIC_FPS, figures->value[METRIC_FPS], text));
-    if (limiter_name(figures->limiter) != NULL) {
+    if (limiter != NULL) {
         terminal_write(line, ROLE_PLAIN, ", limited by ");
-        terminal_write(line, ROLE_STRONG, limiter_name(figures->limiter));
+        terminal_write(line, ROLE_STRONG, limiter);
     }
     terminal_write(line, ROLE_PLAIN, ". ");
 }
@@ -82,25 +88,42 @@ static void draw_state(struct area line, const struct shown *shown)
     }
 }
 
-/* When the GPU is too slow for every frame, the last of them says less than what it is busy with.
- */
+static void draw_last_drop(struct area line, const struct shown *shown,
+                           const struct figures *lately)
+{
+    const struct frame *const drop = timeline_drop(&shown->stream->timeline, 0);
+    char text[WORDS_SIZE];
+
+    terminal_put(&line, ROLE_PLAIN, "Last drop %.0f s ago: ",
+                 floor(ns_to_s(scene_ago_ns(shown->scene, drop->end_ns))));
+    terminal_write(&line, ROLE_STRONG, words_for_drop(drop, text));
+
+    /* One drop need not be typical. */
+    static const char label[] = ". Causes: ";
+    if (lately->value[METRIC_DROPPED] > 1 && words_for_causes(lately, text)[0] != '\0' &&
+        strlen(label) + strlen(text) <= (size_t)line.width)
+        terminal_put(&line, ROLE_PLAIN, "%s%s", label, text);
+}
+
+/* If no frame is late, or the GPU is too slow for all, the heaviest draw says more than a drop. */
 static void draw_blame(struct area line, const struct shown *shown)
 {
+    static const char label[] = "Heaviest draw: ";
     const struct stream *const stream = shown->stream;
-    const struct frame *const drop =
-        timeline_drop_count(&stream->timeline) > 0 ? timeline_drop(&stream->timeline, 0) : NULL;
+    const struct figures *const recent = recent_figures(stream);
+    const struct figures *const lately =
+        stream->ended ? &stream->all : &stream->windows[longest_window(stream->settings)].figures;
+    const bool has_drop = timeline_drop_count(&stream->timeline) > 0;
+    const bool steady = !has_drop || lately->value[METRIC_DROPPED] == 0 ||
+                        (recent->limiter == LIMITER_GPU && is_too_slow(recent));
     char text[WORDS_SIZE];
 
     take_left(&line, 1);
-    if ((drop == NULL || (drop->cause == CAUSE_GPU && is_too_slow(recent_figures(stream)))) &&
-        words_for_heaviest(stream, text) != NULL) {
-        terminal_write(&line, ROLE_PLAIN, "Heaviest draw: ");
+    if (steady && words_for_heaviest(stream, line.width - (int)strlen(label), text) != NULL) {
+        terminal_write(&line, ROLE_PLAIN, label);
         terminal_write(&line, ROLE_STRONG, text);
-    } else if (drop != NULL) {
-        const double ago_s = ns_to_s(scene_ago_ns(shown->scene, drop->end_ns));
-
-        terminal_put(&line, ROLE_PLAIN, "Last drop %.0f s ago: ", floor(ago_s));
-        terminal_write(&line, ROLE_STRONG, words_for_drop(drop, text));
+    } else if (has_drop) {
+        draw_last_drop(line, shown, lately);
     }
 }
 
@@ -150,15 +173,27 @@ static void write_stream(FILE *out, const struct stream *stream)
         fprintf(out, "  %s %s", metrics[shown[m]].heading,
                 metric_format(shown[m], stream->all.value[shown[m]], text));
     fputc('\n', out);
-    if (words_for_causes(stream, words)[0] != '\0')
+    if (words_for_causes(&stream->all, words)[0] != '\0')
         fprintf(out, "  causes: %s\n", words);
     if (worst != NULL)
         fprintf(out, "  longest drop: %s\n",
                 escape_for_terminal(words_for_drop(worst, words), text));
-    if (words_for_heaviest(stream, words) != NULL)
-        fprintf(out, "  heaviest draw at the end: %s\n", escape_for_terminal(words, text));
+    if (words_for_heaviest(stream, SUMMARY_DRAW_LENGTH, words) != NULL)
+        fprintf(out, "  heaviest draw: %s\n", escape_for_terminal(words, text));
     if (stream->lost > 0)
         fprintf(out, "  not received: %" PRIu64 " frames\n", stream->lost);
+}
+
+void verdict_write_ending(FILE *out, const struct program *program, bool had_frames)
+{
+    if (program->status == 0 && had_frames)
+        return;
+    if (program->signal != 0)
+        fprintf(out, "The program was ended by signal %d (%s).\n", program->signal,
+                strsignal(program->signal));
+    else
+        fprintf(out, "The program exited with status %d.\n", program->status);
+    log_write_end(out, program, LAST_LINES);
 }
 
 void verdict_write_summary(FILE *out, const struct sample *sample)

@@ -15,10 +15,16 @@
 #define WIDE 140
 #define SPREAD_WIDTH 48
 
-/* From this height on, a tab shows the selected row's details below the table. */
-#define TALL_TAB 20
+/* The selected row's details go below the table if there is room, and in a tall tab in any case. */
+#define PREVIEW_HEIGHT_MIN 7
+#define TALL_TAB 26
+
+/* Below these heights, a tab that needs room takes that of the figures, or of the graph. */
+#define ROOM_FOR_FIGURES 44
+#define ROOM_FOR_GRAPH 30
 
 #define GRAPH_HEIGHT_MIN 4
+#define GRAPH_HEIGHT_FAIR 11
 #define GRAPH_HEIGHT_MAX 20
 #define MESSAGE_ROWS_MAX 3
 
@@ -169,10 +175,11 @@ static size_t draw_listing(struct area area, struct view *view, const struct lis
         listing->describe(&page, listing->rows.data, selected);
         view->scroll = prose_end(&page);
     } else {
-        if (area.height >= TALL_TAB && !view->zoomed && tab_in_sight(view) != TAB_LOG)
-            draw_preview(take_bottom(&area, area.height - clamp(table->count + 1, area.height / 3,
-                                                                area.height * 3 / 5)),
-                         listing, selected);
+        const int most = area.height >= TALL_TAB ? area.height * 3 / 5 : area.height;
+        const int spare = area.height - clamp(table->count + 2, area.height / 3, most);
+
+        if (spare >= PREVIEW_HEIGHT_MIN && !view->zoomed && tab_in_sight(view) != TAB_LOG)
+            draw_preview(take_bottom(&area, spare), listing, selected);
         grid_draw(area, table, &listing->rows, !arrows_pick_streams(view), INPUT_ROW);
     }
     return selected;
@@ -222,10 +229,11 @@ static uint64_t draw_tab(struct area area, struct view *view)
 static void draw_streams(struct area rest, struct view *view, const struct rows *rows)
 {
     const int gap = rest.height >= 34;
-    /* What has to be read gets the room of the figures and the graph, if it is short of its own. */
-    const bool crowding = (view->opened || view->tab == TAB_INFO) && rest.height < 44;
-    const bool has_figures = !view->zoomed && !crowding;
-    const bool has_graph = has_figures || (!view->zoomed && view->tab == TAB_DROPS);
+    const bool reading = view->opened || view->tab == TAB_INFO;
+    const bool has_figures = !view->zoomed && (!reading || rest.height >= ROOM_FOR_FIGURES);
+    const bool ousts_graph = view->tab == TAB_HISTOGRAM || view->tab == TAB_LOG;
+    const bool has_graph = has_figures ? !ousts_graph || rest.height >= ROOM_FOR_GRAPH
+                                       : !view->zoomed && view->tab == TAB_DROPS;
 
     take_top(&rest, gap);
     grid_draw(take_top(&rest, 1 + clamp((int)rows->count, 1, rest.height / 7)), &view->streams,
@@ -240,7 +248,8 @@ static void draw_streams(struct area rest, struct view *view, const struct rows 
     }
 
     const int graph_height =
-        clamp(rest.height * (rest.height < 20 ? 5 : 4) / 10, GRAPH_HEIGHT_MIN, GRAPH_HEIGHT_MAX);
+        clamp(rest.height * 2 / 5, clamp(rest.height / 2, GRAPH_HEIGHT_MIN, GRAPH_HEIGHT_FAIR),
+              GRAPH_HEIGHT_MAX);
     struct area graph = take_top(&rest, has_graph && rest.height >= 8 ? graph_height : 0);
     take_top(&rest, graph.height > 0 ? gap : 0);
 
@@ -320,5 +329,5 @@ void view_draw(struct view *view)
     /* How far a page goes, and whether an open row is still there, is known only after that. */
     if (view->scroll != scroll || view->message != message)
         compose(view);
-    terminal_show();
+    view->held_up = !terminal_show();
 }

@@ -40,6 +40,7 @@ struct view {
     struct view_status status;
     const struct model *model;
     bool has_keys; /* standard input is the terminal, and not the program's */
+    bool held_up;  /* the last picture could not be sent: draw again when the terminal is ready */
     struct scene scene;
     const struct shown *shown; /* the selected stream, or NULL */
 

@@ -57,12 +57,12 @@ const char *words_for_drop(const struct frame *drop, char text[WORDS_SIZE])
     return text;
 }
 
-const char *words_for_causes(const struct stream *stream, char text[WORDS_SIZE])
+const char *words_for_causes(const struct figures *figures, char text[WORDS_SIZE])
 {
     uint64_t counts[CAUSE_COUNT];
     int length = 0;
 
-    memcpy(counts, stream->all.causes, sizeof counts);
+    memcpy(counts, figures->causes, sizeof counts);
     counts[CAUSE_NONE] = 0;
     text[0] = '\0';
     for (;;) {
@@ -78,25 +78,61 @@ const char *words_for_causes(const struct stream *stream, char text[WORDS_SIZE])
     }
 }
 
-const char *words_for_heaviest(const struct stream *stream, char text[WORDS_SIZE])
+const char *words_for_site_briefly(const char *site, char text[WORDS_SIZE])
+{
+    const char *const open = strrchr(site, '(');
+
+    if (open == NULL || open == site)
+        snprintf(text, WORDS_SIZE, "%s", site);
+    else if (strchr(open, ':') != NULL)
+        snprintf(text, WORDS_SIZE, "%.*s", (int)strcspn(open + 1, ")"), open + 1);
+    else
+        snprintf(text, WORDS_SIZE, "%.*s", (int)(open - 1 - site), site);
+    return text;
+}
+
+const char *words_for_pass_briefly(const char *pass, char text[WORDS_SIZE])
+{
+    static const char unnamed[] = "framebuffer ";
+    const bool shortened = strncmp(pass, unnamed, strlen(unnamed)) == 0;
+
+    snprintf(text, WORDS_SIZE, "%s%s", shortened ? "fb " : "",
+             pass + (shortened ? strlen(unnamed) : 0));
+    return text;
+}
+
+static int write_draw(const struct ranked *draw, const char *pass, const char *site,
+                      char text[WORDS_SIZE])
+{
+    const struct cost *const cost = &draw->latest;
+
+    return snprintf(text, WORDS_SIZE, "%.2f ms, %s%s%.*s%s%.*s", known_ms(draw->typical_ns),
+                    cost->label[0] != '\0' ? cost->label : cost->call,
+                    pass[0] != '\0' ? " in " : "", WIRE_NAME_SIZE, pass,
+                    site[0] != '\0' ? ", at " : "", SITE_SIZE, site);
+}
+
+const char *words_for_heaviest(const struct stream *stream, int length, char text[WORDS_SIZE])
 {
     const struct ranking *const draws = &stream->rankings.of[WIRE_OF_DRAW];
+    char pass[WORDS_SIZE];
+    char site[WORDS_SIZE];
 
     if (draws->count == 0)
         return NULL;
 
-    const struct cost *const cost = &draws->rows[0]->latest;
-    snprintf(text, WORDS_SIZE, "%.2f ms, %s%s%s%s%s", known_ms(draws->rows[0]->typical_ns),
-             cost->label[0] != '\0' ? cost->label : cost->call, cost->pass[0] != '\0' ? " in " : "",
-             cost->pass, cost->site[0] != '\0' ? ", at " : "", cost->site);
+    const struct ranked *const draw = draws->rows[0];
+    if (write_draw(draw, draw->latest.pass, draw->latest.site, text) > length)
+        write_draw(draw, words_for_pass_briefly(draw->latest.pass, pass),
+                   words_for_site_briefly(draw->latest.site, site), text);
     return text;
 }
 
 const char *words_for_evidence(const struct stream *stream, char text[WORDS_SIZE])
 {
     if (stream->feedback.shown > 0)
-        snprintf(text, WORDS_SIZE, "the display confirms %" PRIu64, stream->feedback.late);
+        snprintf(text, WORDS_SIZE, "%" PRIu64 " confirmed by the display", stream->feedback.late);
     else
-        snprintf(text, WORDS_SIZE, "by present times");
+        snprintf(text, WORDS_SIZE, "from present times");
     return text;
 }

@@ -18,13 +18,28 @@ const char *words_for_ms(uint64_t ns, char text[WORDS_SIZE]);
 const char *words_for_drop(const struct frame *drop, char text[WORDS_SIZE]);
 
 /* "5 gpu, 2 compile", most frequent first. */
-const char *words_for_causes(const struct stream *stream, char text[WORDS_SIZE]);
+const char *words_for_causes(const struct figures *figures, char text[WORDS_SIZE]);
 
-/* "4.81 ms, glDrawElements in water, at draw_sea (water.c:212)"; NULL if no draw is ranked. */
-const char *words_for_heaviest(const struct stream *stream, char text[WORDS_SIZE]);
+/* Of "function (place)", the place if it is a line of source, or else the function. */
+const char *words_for_site_briefly(const char *site, char text[WORDS_SIZE]);
+
+/* "fb 3" for "framebuffer 3". */
+const char *words_for_pass_briefly(const char *pass, char text[WORDS_SIZE]);
+
+/*
+ * "4.81 ms, glDrawElements in water, at draw_sea (water.c:212)", in brief if that is longer than
+ * `length`; NULL if no draw is ranked.
+ */
+const char *words_for_heaviest(const struct stream *stream, int length, char text[WORDS_SIZE]);
 
 /* Where the verdicts on frames come from. */
 const char *words_for_evidence(const struct stream *stream, char text[WORDS_SIZE]);
+
+/* The ending of a noun after this count. */
+static inline const char *plural(uint64_t count, const char *ending)
+{
+    return count == 1 ? "" : ending;
+}
 
 /* In milliseconds, or NaN for NS_UNKNOWN. */
 double known_ms(uint64_t ns);
