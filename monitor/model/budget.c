@@ -14,9 +14,10 @@ static unsigned periods_in(struct frame_budget budget)
 struct frame_budget budget_choose(struct budget setting, double refresh_ns, uint8_t swap_interval)
 {
     const bool detected = setting.source < BUDGET_DETECTED && refresh_ns > 0;
+    const double period_ns = detected ? refresh_ns : (double)NS_PER_S / setting.hz;
     struct frame_budget budget = {0, detected ? BUDGET_DETECTED : setting.source, swap_interval};
 
-    budget.ns = (uint64_t)((detected ? refresh_ns : budget_ns(setting)) * periods_in(budget) + 0.5);
+    budget.ns = (uint64_t)(period_ns * periods_in(budget) + 0.5);
     return budget;
 }
 
@@ -30,7 +31,7 @@ double budget_hz(struct frame_budget budget)
     return (double)NS_PER_S / budget_period_ns(budget);
 }
 
-const char *(budget_source_name)(enum budget_source source)
+const char *budget_source_name(enum budget_source source)
 {
     if (source >= BUDGET_REFRESH)
         return "given";

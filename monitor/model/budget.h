@@ -31,11 +31,6 @@ struct frame_budget {
     uint8_t swap_interval;
 };
 
-static inline double budget_ns(struct budget budget)
-{
-    return (double)NS_PER_S / budget.hz;
-}
-
 /* `refresh_ns` is the display's period, or 0 if that is not known. */
 struct frame_budget budget_choose(struct budget setting, double refresh_ns, uint8_t swap_interval);
 
@@ -47,12 +42,6 @@ double budget_hz(struct frame_budget budget);
 
 /* "assumed", "detected" or "given". */
 const char *budget_source_name(enum budget_source source);
-static inline const char *budget_setting_name(struct budget budget)
-{
-    return budget_source_name(budget.source);
-}
-#define budget_source_name(of)                                                                     \
-    _Generic((of), struct budget : budget_setting_name, default : budget_source_name)(of)
 
 #define BUDGET_TEXT_SIZE 64
 

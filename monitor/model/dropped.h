@@ -16,7 +16,6 @@
 
 /* One for each stream. All zeroes to start with. */
 struct judge {
-    struct budget budget;  /* the setting, for the graph */
     double refreshes_owed; /* fractions of a missed refresh, carried from frame to frame */
     uint64_t shown_ns;     /* of the latest frame on the display, or 0 if that is not known */
 };

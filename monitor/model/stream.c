@@ -31,7 +31,6 @@ struct stream *stream_new(const struct model_settings *settings)
 
     if (stream != NULL) {
         stream->settings = settings;
-        stream->judge.budget = settings->budget;
         stream->budget = budget_choose(settings->budget, 0, SWAP_INTERVAL_UNKNOWN);
         stream->rankings.whole_run = settings->rank_whole_run;
     }
