@@ -6,9 +6,13 @@
 #define JITTER_LIMIT 0.5
 #define STEP_TOLERANCE 0.3
 #define DRIFT_LIMIT 0.03
-#define DRIFT_LIMIT_WITH_MISSES 0.02
+#define DRIFT_LIMIT_STRICT 0.02
+#define SCATTER_LIMIT 0.13
 
 #define PACE_MIN_FRAMES 8
+
+/* Of so many frames, one can be out of line without a change of pace. */
+#define FEW 8
 
 /* How a run of frames lies against the refreshes. */
 struct pace {
@@ -16,8 +20,19 @@ struct pace {
     unsigned timely;
     unsigned late;
     bool some_on_time;
-    double timely_drift;
-    double late_drift; /* beyond whole refreshes */
+    bool after_late;
+
+    /* The timely frames that are not making up for a late one, and the longer of those. */
+    unsigned calm;
+    double calm_drift;
+    double calm_scatter;
+    unsigned stretched;
+    double stretched_drift;
+
+    /* The drift of timely and late frames beyond whole refreshes, and its extremes. */
+    double phase;
+    double phase_low;
+    double phase_high;
 };
 
 static double overrun_ns(const struct frame *frame)
@@ -35,56 +50,95 @@ bool dropped_is_in_step(double interval_ns, double period_ns)
     return fabs(off_step(interval_ns / period_ns)) < STEP_TOLERANCE;
 }
 
+static void add_calm(struct pace *pace, double overrun)
+{
+    pace->calm++;
+    pace->calm_drift += overrun;
+    pace->calm_scatter += fabs(overrun);
+    if (overrun >= STEP_TOLERANCE) {
+        pace->stretched++;
+        pace->stretched_drift += overrun;
+    }
+}
+
 static void pace_add(struct pace *pace, const struct frame *frame, double refreshes_per_ns)
 {
     if (frame->interval_ns == NS_UNKNOWN)
         return;
 
     const double overrun = overrun_ns(frame) * refreshes_per_ns;
+    const bool after_late = pace->after_late;
+
+    pace->after_late = overrun >= JITTER_LIMIT;
     if (overrun <= -JITTER_LIMIT) {
         pace->early++;
-    } else if (overrun < JITTER_LIMIT) {
+        return;
+    }
+    if (overrun < JITTER_LIMIT) {
         pace->timely++;
-        pace->timely_drift += overrun;
         pace->some_on_time |= overrun <= DRIFT_LIMIT;
+        if (!after_late)
+            add_calm(pace, overrun);
     } else {
         pace->late++;
-        pace->late_drift += off_step(overrun);
     }
+    pace->phase += off_step(overrun);
+    pace->phase_low = pace->phase < pace->phase_low ? pace->phase : pace->phase_low;
+    pace->phase_high = pace->phase > pace->phase_high ? pace->phase : pace->phase_high;
 }
 
 /*
- * Jitter cancels from one frame to the next, so frames that keep pace do not drift. Where many are
- * late, those hold the other half of the jitter. A few early ones refill the queue after a hitch.
+ * Jitter cancels from one frame to the next, so frames that keep pace do not drift. But the timely
+ * ones among widely scattered frames can average a budget by chance. Where a few stretched frames
+ * make the drift, they alone are out of pace.
  */
-static bool pace_is_kept(const struct pace *pace)
+static bool is_steady(const struct pace *pace, double drift_limit, double overrun)
+{
+    const double allowed = drift_limit * pace->calm;
+    const bool few_astray = FEW * (pace->late + pace->early + pace->stretched) <= pace->calm;
+
+    if (pace->timely < PACE_MIN_FRAMES || 2 * pace->calm < PACE_MIN_FRAMES ||
+        (!few_astray && pace->calm_scatter > SCATTER_LIMIT * pace->calm))
+        return false;
+    return fabs(pace->calm_drift) <= allowed ||
+           (few_astray && overrun < STEP_TOLERANCE &&
+            fabs(pace->calm_drift - pace->stretched_drift) <= allowed);
+}
+
+/* However many refreshes are missed under vsync, every present returns close to one. */
+static bool is_locked(const struct pace *pace)
 {
     const unsigned waited = pace->timely + pace->late;
 
-    if (!pace->some_on_time || 4 * pace->early > pace->timely || 4 * pace->timely < waited)
-        return false;
-    return (pace->timely >= PACE_MIN_FRAMES &&
-            fabs(pace->timely_drift) <= DRIFT_LIMIT * pace->timely) ||
-           (waited >= PACE_MIN_FRAMES / 2 &&
-            fabs(pace->timely_drift + pace->late_drift) <= DRIFT_LIMIT_WITH_MISSES * waited);
+    return waited >= PACE_MIN_FRAMES / 2 && fabs(pace->phase) <= DRIFT_LIMIT_STRICT * waited &&
+           pace->phase_high - pace->phase_low < JITTER_LIMIT;
+}
+
+/* A few early frames refill the queue after a hitch. `overrun` is that of the frame in question. */
+static bool pace_is_kept(const struct pace *pace, double drift_limit, double overrun)
+{
+    return pace->some_on_time && 4 * pace->early <= pace->timely &&
+           (is_steady(pace, drift_limit, overrun) || is_locked(pace));
 }
 
 /* A whole side is enough, so that the frames next to a change of pace are judged by their own. */
-static bool side_keeps_pace(const struct pace *side)
+static bool side_keeps_pace(const struct pace *side, double overrun)
 {
-    return side->timely + side->late > DROPPED_NEIGHBOURS && pace_is_kept(side);
+    return side->timely + side->late > DROPPED_NEIGHBOURS &&
+           pace_is_kept(side, DRIFT_LIMIT_STRICT, overrun);
 }
 
 static bool keeps_pace(const struct frame_ring *ring, uint64_t position, uint64_t horizon_ns)
 {
     const struct frame *const frame = frame_at(ring, position);
     const double refreshes_per_ns = 1 / budget_period_ns(frame->budget);
+    const double overrun = overrun_ns(frame) * refreshes_per_ns;
     struct pace around = {0};
     struct pace after = {0};
 
     for (uint64_t at = frame_before(ring, position, DROPPED_NEIGHBOURS); at <= position; at++)
         pace_add(&around, frame_at(ring, at), refreshes_per_ns);
-    if (side_keeps_pace(&around))
+    if (side_keeps_pace(&around, overrun))
         return true;
 
     pace_add(&after, frame, refreshes_per_ns);
@@ -94,7 +148,7 @@ static bool keeps_pace(const struct frame_ring *ring, uint64_t position, uint64_
         pace_add(&around, frame_at(ring, at), refreshes_per_ns);
         pace_add(&after, frame_at(ring, at), refreshes_per_ns);
     }
-    return pace_is_kept(&around) || side_keeps_pace(&after);
+    return pace_is_kept(&around, DRIFT_LIMIT, overrun) || side_keeps_pace(&after, overrun);
 }
 
 bool dropped_judge(struct judge *judge, const struct frame_ring *ring, uint64_t position,

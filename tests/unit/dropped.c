@@ -108,7 +108,7 @@ static const struct vsync_case {
     {60, 60, 0.09, 25, 5, 1, false},    {144, 144, 0.135, 60, 1, 1, false},
     {60, 60, 0.06, 0, 0, 1, true},      {30, 30, 0.1, 40, 3, 1, false},
     {60, 60, 0.1, 25, 3, 2, false},     {144, 143.9, 0.12, 25, 3, 2, false},
-    {240, 240, 0.135, 10, 2, 1, false},
+    {240, 240, 0.135, 10, 2, 1, false}, {60, 60, 0.12, 3, 1, 1, false},
 };
 
 static void feed_with_interval(struct feed *feed, double interval_ms, uint8_t swap_interval)
@@ -191,6 +191,24 @@ TEST_EACH(out_of_step_every_overrun_is_flagged_and_misses_add_up, COUNT_OF(free_
     }
 }
 
+/* Their overruns add up to whole refreshes now and then, and those near a budget average one. */
+TEST_EACH(widely_scattered_frames_are_seldom_taken_for_jitter, 2)
+{
+    struct feed *const feed = feed_start(60);
+    uint64_t seed = 1;
+    double over = 0;
+
+    for (size_t i = 0; i < 10000; i++) {
+        const double budgets = index == 0
+                                   ? 1.35 + 0.45 * random_signed(&seed)
+                                   : 1.2 + 0.25 * (random_signed(&seed) + random_signed(&seed));
+
+        feed_frame(feed, budgets * BUDGET_MS, false);
+        over += budgets > 1;
+    }
+    ck_assert_double_ge(conclude(feed)->value[METRIC_DROPPED], 0.995 * over);
+}
+
 static void feed_jitter(struct feed *feed, size_t count, double hz)
 {
     for (size_t i = 0; i < count; i++)
@@ -208,6 +226,36 @@ TEST_EACH(catching_up_after_a_hitch_does_not_turn_jitter_into_drops, 3)
     feed_frames(feed, 1 + 5 * index, 1);
     feed_jitter(feed, 60, 60);
     ck_assert_double_eq(conclude(feed)->value[METRIC_DROPPED], 1);
+}
+
+/* With a third buffer, a hitch ends between refreshes, and the next frame is short by as much. */
+TEST(hitches_between_refreshes_do_not_turn_jitter_into_drops)
+{
+    struct feed *const feed = feed_start(60);
+    uint64_t seed = 1;
+
+    for (size_t hitch = 0; hitch < 500; hitch++) {
+        const double budgets = 3 + 1.4 * random_signed(&seed);
+
+        feed_jitter(feed, 2 * (3 + random_below(&seed, 10)), 60);
+        feed_frame(feed, budgets * BUDGET_MS, false);
+        feed_frame(feed, (ceil(budgets) - budgets) * BUDGET_MS, false);
+    }
+    ck_assert_double_eq(conclude(feed)->value[METRIC_DROPPED], 500);
+}
+
+TEST(a_few_stretched_frames_are_dropped_and_the_jitter_round_them_is_not)
+{
+    struct feed *const feed = feed_start(60);
+
+    feed_jitter(feed, 40, 60);
+    for (size_t i = 0; i < 3; i++) {
+        feed_frame(feed, 1.45 * BUDGET_MS, false);
+        feed_jitter(feed, 4, 60);
+    }
+    feed_jitter(feed, 40, 60);
+    ck_assert_double_eq(conclude(feed)->value[METRIC_DROPPED], 3);
+    ck_assert(feed->settled[41].dropped && feed->settled[46].dropped && feed->settled[51].dropped);
 }
 
 TEST(jitter_next_to_a_slow_stretch_is_not_flagged)
