@@ -105,28 +105,50 @@ TEST(the_budget_follows_the_swap_interval_from_frame_to_frame)
         ck_assert_double_eq(recording.rows[i].budget_ms, i / 40 == 1 ? 33.333333 : 16.666667);
 }
 
-TEST_EACH(a_report_agrees_with_the_live_run, 2)
+/* Stretches of random pace with random hitches, on a driver with a random queue and delay. */
+static const char *random_script(uint64_t seed)
 {
-    static const char *const members[] = {"dropped",       "missed",        "causes/compile",
-                                          "causes/upload", "causes/sync",   "causes/gpu",
-                                          "causes/cpu",    "causes/present"};
-    struct json_object *const live = play(144, 2, script_of(0, COUNT_OF(hitches)));
+    static char script[8192];
+    FILE *const out = fmemopen(script, sizeof script, "w");
 
-    /* With a rate, every frame is judged anew. */
-    run_ok("rm r.meta.json");
+    fprintf(out, "queue=%d ", 1 + (int)random_below(&seed, 3));
+    fprintf(out, "late=%d ", (int)random_below(&seed, 4));
+    for (size_t i = 0; i < 40; i++) {
+        fprintf(out, "interval=%d ", (int)random_below(&seed, 3));
+        fprintf(out, "repeat=%d ", 1 + (int)random_below(&seed, 30));
+        fprintf(out, "any=%d ", 1 + (int)random_below(&seed, 9000));
+        fprintf(out, "cpu=%d swap . ", (int)random_below(&seed, 7000));
+        fprintf(out, "%s ", hitches[random_below(&seed, COUNT_OF(hitches))].words);
+    }
+    fclose(out);
+    return script;
+}
 
-    struct json_object *const report =
-        parse_json(run_ok("rendertop report r.csv --json %s", index == 0 ? "" : "--refresh=144"));
-    ck_assert_double_eq(number_at(report, "/streams/0/budget_ms"), 13.888889);
+TEST_EACH(the_live_count_the_recording_and_a_report_agree, 6)
+{
+    static const char *const members[] = {"frames",         "dropped",       "missed",
+                                          "causes/compile", "causes/upload", "causes/sync",
+                                          "causes/gpu",     "causes/cpu",    "causes/present"};
+    struct json_object *const live = play(144, 1, random_script(index));
+    struct json_object *const report = parse_json(run_ok("rendertop report r.csv --json"));
+    const struct recording recording = read_recording("r.csv");
+    double dropped = 0;
+
     for (size_t i = 0; i < COUNT_OF(members); i++) {
         char in_report[64];
         char in_sample[64];
 
         snprintf(in_report, sizeof in_report, "/streams/0/%s", members[i]);
         snprintf(in_sample, sizeof in_sample, "/streams/0/all/%s", members[i]);
-        ck_assert_double_gt(number_at(live, in_sample), 0);
         ck_assert_double_eq(number_at(report, in_report), number_at(live, in_sample));
     }
+    for (size_t i = 0; i < recording.count; i++)
+        dropped += recording.rows[i].dropped;
+    ck_assert_double_ge(dropped, 30);
+    ck_assert_double_eq(dropped, number_at(live, "/streams/0/dropped"));
+
+    /* With a rate, every frame is judged anew, and from its row alone. */
+    run_ok("rm r.meta.json && rendertop export r.csv --refresh=144 --to=csv | diff r.csv -");
 }
 
 TEST(a_steady_cap_is_named_with_the_option_that_accepts_it)
