@@ -24,10 +24,17 @@ struct replay {
     bool over;
 };
 
+static void stop_at_the_end(struct replay *replay)
+{
+    replay->view.paused =
+        replay->view.paused || replay->seeker.time_ns == replay->view.status.length_ns;
+}
+
 static void jump(struct replay *replay, uint64_t time_ns)
 {
     seeker_jump(&replay->seeker, min_u64(time_ns, replay->view.status.length_ns),
                 replay->period_ns);
+    stop_at_the_end(replay);
 }
 
 static void jump_to_drop(struct replay *replay, bool later)
@@ -83,7 +90,7 @@ static void play(struct replay *replay, uint64_t now_ns)
     else
         seeker_play(&replay->seeker,
                     min_u64(replay->seeker.time_ns + step_ns, view->status.length_ns));
-    view->paused = replay->seeker.time_ns == view->status.length_ns;
+    stop_at_the_end(replay);
     view_draw(view);
 }
 
@@ -123,7 +130,6 @@ static int show(struct replay *replay)
         warnx("cannot use this terminal; --batch prints the samples");
         return EXIT_TROUBLE;
     }
-    view->paused = replay->seeker.time_ns == view->status.length_ns;
     replay->played_ns = clock_now_ns();
     for (view_draw(view); !replay->over;)
         step(replay);

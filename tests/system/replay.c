@@ -63,6 +63,7 @@ TEST(it_seeks_by_keys_and_clicks)
     screen_matching("1x +0:00.0 of");
     screen_after("Space Right Right", "REPLAY +1x +0:1[0-9].[0-9] of");
     screen_after("g 9 9 m Enter", "ENDED  100.0 FPS. 11 of 119957 frames dropped in all");
+    screen_matching("END +1x +20:00.0 of");
 }
 
 TEST(a_moment_looks_the_same_by_any_way_there)
