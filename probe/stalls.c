@@ -75,6 +75,7 @@ static void send_kind(const struct stall_kind *tally, enum wire_stall_kind kind,
 
 void stalls_send(struct stalls *stalls, const struct wire_frame *frame)
 {
+    stalls->quick = frame->interval_ns < SLOW_FRAME_NS;
     if (!stalls->any)
         return;
     for (enum wire_stall_kind kind = 0; kind < WIRE_STALL_LIMIT; kind++)

@@ -20,6 +20,7 @@
 /* One for each thread. All zeroes is the starting state. */
 struct stalls {
     bool any;
+    bool quick; /* the last frame was too short for any display to drop */
     struct stall_kind {
         uint32_t calls;
         uint64_t total_ns;
@@ -38,6 +39,13 @@ static inline uint64_t stall_clock_ns(const struct stalls *stalls, enum wire_sta
 {
     return clock_read_ns(stalls->kinds[kind].calls < STALLS_PRECISE ? CLOCK_MONOTONIC
                                                                     : CLOCK_MONOTONIC_COARSE);
+}
+
+/* Whether a call that began then is worth a precise reading. In quick frames, only if it was long.
+ */
+static inline bool stall_is_possible(const struct stalls *stalls, uint64_t since_ns)
+{
+    return !stalls->quick || clock_read_ns(CLOCK_MONOTONIC_COARSE) > since_ns;
 }
 
 /* `name` must be a constant. */

@@ -273,8 +273,8 @@ static void retire_oldest(struct gl_timer *timer, struct span_result result)
     if (bracket_at(timer, 0)->span != NULL)
         span_resolve(bracket_at(timer, 0)->span, result);
     probe_unlock();
-    timer->oldest = (timer->oldest + 1) % QUERIES_MAX;
-    timer->count--;
+    /* Starting over keeps the usual frame in the same few lines of the cache. */
+    timer->oldest = --timer->count > 0 ? (timer->oldest + 1) % QUERIES_MAX : 0;
 }
 
 static void spoil_all(struct gl_timer *timer)

@@ -213,6 +213,7 @@ void work_before(enum call_kind kind, const char *name, GLsizei count, GLsizei i
                  const void *caller)
 {
     struct gl_context *const context = gl_thread.context;
+    const bool had_span = context->timer.open != NULL;
     const int error = errno;
 
     if (!work_may_inject(context)) {
@@ -237,9 +238,12 @@ void work_before(enum call_kind kind, const char *name, GLsizei count, GLsizei i
         work_close_span(context, (KIND_BIT(kind) & SUBMITTING_KINDS) != 0);
     }
     expect_stall(context, kind, name);
-    if (context->stalling_call != NULL ||
-        (context->driver.pipeline == PIPELINE_SOFTWARE && context->timer.open != NULL))
+    if (context->driver.pipeline == PIPELINE_SOFTWARE && context->timer.open != NULL)
         context->call_start_ns = clock_now_ns();
+    else if (context->stalling_call != NULL)
+        context->call_start_ns = had_span || context->timer.open == NULL
+                                     ? clock_now_ns()
+                                     : context->timer.open->opened_ns;
     errno = error;
 }
 
@@ -254,6 +258,16 @@ static bool submitted_unasked(enum call_kind kind, uint64_t inside_ns)
            ((kind == CALL_UPLOAD || kind == CALL_WAIT) && inside_ns > STALL_NS);
 }
 
+static uint64_t time_inside_ns(const struct gl_context *context)
+{
+    const uint64_t start_ns = context->call_start_ns;
+
+    if (start_ns == 0 || (context->driver.pipeline != PIPELINE_SOFTWARE &&
+                          !stall_is_possible(&gl_thread.lane.stalls, start_ns)))
+        return 0;
+    return clock_now_ns() - start_ns;
+}
+
 void work_after(enum call_kind kind)
 {
     struct gl_context *const context = gl_thread.context;
@@ -263,8 +277,7 @@ void work_after(enum call_kind kind)
         return;
 
     const bool software = context->driver.pipeline == PIPELINE_SOFTWARE;
-    const uint64_t inside_ns =
-        context->call_start_ns != 0 ? clock_now_ns() - context->call_start_ns : 0;
+    const uint64_t inside_ns = time_inside_ns(context);
     if (context->timer.open != NULL && software)
         context->timer.open->inside_ns += inside_ns;
     if (context->stalling_call != NULL &&
@@ -291,22 +304,4 @@ void work_after(enum call_kind kind)
         ends_after(context, boundary_of(kind));
     work_update_interest();
     errno = error;
-}
-
-static enum wire_stall_kind stall_of(enum call_kind kind)
-{
-    if (kind == CALL_COMPILE)
-        return WIRE_STALL_COMPILE;
-    return kind == CALL_UPLOAD || kind == CALL_BUFFER ? WIRE_STALL_UPLOAD : WIRE_STALL_SYNC;
-}
-
-uint64_t work_stall_begin(enum call_kind kind)
-{
-    return gl_thread.times_stalls ? stall_clock_ns(&gl_thread.lane.stalls, stall_of(kind)) : 0;
-}
-
-void work_stall_end(enum call_kind kind, const char *name, uint64_t since_ns)
-{
-    if (since_ns != 0)
-        stall_end(&gl_thread.lane.stalls, stall_of(kind), name, since_ns);
 }

@@ -53,9 +53,24 @@ static inline bool work_may_stall(enum call_kind kind)
     return kind >= CALL_FINISH;
 }
 
+static inline enum wire_stall_kind work_stall_of(enum call_kind kind)
+{
+    if (kind == CALL_COMPILE)
+        return WIRE_STALL_COMPILE;
+    return kind == CALL_UPLOAD || kind == CALL_BUFFER ? WIRE_STALL_UPLOAD : WIRE_STALL_SYNC;
+}
+
 /* Around a call that may stall. The first returns 0 if it is not being timed. */
-uint64_t work_stall_begin(enum call_kind kind);
-void work_stall_end(enum call_kind kind, const char *name, uint64_t since_ns);
+static inline uint64_t work_stall_begin(enum call_kind kind)
+{
+    return gl_thread.times_stalls ? stall_clock_ns(&gl_thread.lane.stalls, work_stall_of(kind)) : 0;
+}
+
+static inline void work_stall_end(enum call_kind kind, const char *name, uint64_t since_ns)
+{
+    if (since_ns != 0)
+        stall_end(&gl_thread.lane.stalls, work_stall_of(kind), name, since_ns);
+}
 
 /* Nothing may be injected into a display list or between glBegin and glEnd. */
 static inline bool work_may_inject(const struct gl_context *context)
