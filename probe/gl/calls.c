@@ -12,7 +12,7 @@
 #define AROUND(kind, name, count, instances, call)                                                 \
     const bool noticed = work_notice(kind);                                                        \
     if (noticed)                                                                                   \
-        work_before(kind, name, count, instances, __builtin_return_address(0));                    \
+        work_before(kind, name, count, instances, caller);                                         \
     const uint64_t since_ns = work_may_stall(kind) ? work_stall_begin(kind) : 0;                   \
     call;                                                                                          \
     if (since_ns != 0)                                                                             \
@@ -30,17 +30,17 @@
     AROUND(kind, name, count, instances, real arguments)
 
 #define CALL(kind, name, count, instances, signature)                                              \
-    HOOK_DEFINE(hook_##name, #name, epoxy_##name, void, (PARAMS_##signature), return,              \
-                { FORWARD(CALL_##kind, #name, count, instances, (ARGS_##signature)); })
+    HOOK_DEFINE_VOID(hook_##name, #name, epoxy_##name, signature,                                  \
+                     { FORWARD(CALL_##kind, #name, count, instances, (ARGS_##signature)); })
 
 #define CALL_RETURNING(kind, name, type, failure, signature)                                       \
-    HOOK_DEFINE(hook_##name, #name, epoxy_##name, type, (PARAMS_##signature), return (failure), {  \
+    HOOK_DEFINE(hook_##name, #name, epoxy_##name, type, failure, signature, {                      \
         AROUND(CALL_##kind, #name, 0, 0, type result = real(ARGS_##signature));                    \
         return result;                                                                             \
     })
 
 #define CALL_CLEARING(name, of_colour, framebuffer, signature)                                     \
-    HOOK_DEFINE(hook_##name, #name, epoxy_##name, void, (PARAMS_##signature), return, {            \
+    HOOK_DEFINE_VOID(hook_##name, #name, epoxy_##name, signature, {                                \
         struct gl_context *const context = gl_thread.context;                                      \
         if (context != NULL && (of_colour))                                                        \
             ends_before_clear(context, framebuffer);                                               \
@@ -48,7 +48,7 @@
     })
 
 #define CALL_MAPPING(name, reads, signature)                                                       \
-    HOOK_DEFINE(hook_##name, #name, epoxy_##name, void *, (PARAMS_##signature), return NULL, {     \
+    HOOK_DEFINE(hook_##name, #name, epoxy_##name, void *, NULL, signature, {                       \
         const enum call_kind kind = (reads) ? CALL_WAIT : CALL_BUFFER;                             \
         AROUND(kind, #name, 0, 0, void *const result = real(ARGS_##signature));                    \
         return result;                                                                             \

@@ -6,19 +6,17 @@
 #include <epoxy/egl.h>
 
 HOOK(eglGetProcAddress, __eglMustCastToProperFunctionPointerType, NULL, P1(const char *),
-     return (__eglMustCastToProperFunctionPointerType)hook_offer(a1, (uintptr_t)real(a1),
-                                                                 __builtin_return_address(0)))
+     return (__eglMustCastToProperFunctionPointerType)hook_offer(a1, (uintptr_t)real(a1), caller))
 
 #define PRESENT(name, signature)                                                                   \
-    HOOK_DEFINE(                                                                                   \
-        hook_##name, #name, epoxy_##name, EGLBoolean, (PARAMS_##signature), return EGL_FALSE, {    \
-            const struct winsys_call call = winsys_enter_present();                                \
-            if (!call.nested)                                                                      \
-                display_before_present((struct surface_key){a1, (uintptr_t)a2}, call.begin_ns);    \
-            const EGLBoolean presented = real(ARGS_##signature);                                   \
-            winsys_leave_present(call, (struct surface_key){a1, (uintptr_t)a2}, presented);        \
-            return presented;                                                                      \
-        })
+    HOOK_DEFINE(hook_##name, #name, epoxy_##name, EGLBoolean, EGL_FALSE, signature, {              \
+        const struct winsys_call call = winsys_enter_present();                                    \
+        if (!call.nested)                                                                          \
+            display_before_present((struct surface_key){a1, (uintptr_t)a2}, call.begin_ns);        \
+        const EGLBoolean presented = real(ARGS_##signature);                                       \
+        winsys_leave_present(call, (struct surface_key){a1, (uintptr_t)a2}, presented);            \
+        return presented;                                                                          \
+    })
 
 PRESENT(eglSwapBuffers, P2(EGLDisplay, EGLSurface))
 PRESENT(eglSwapBuffersWithDamageKHR, P4(EGLDisplay, EGLSurface, EGLint *, EGLint))

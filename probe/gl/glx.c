@@ -11,9 +11,9 @@ static __GLXextFuncPtr offer(const GLubyte *name, __GLXextFuncPtr found, const v
 }
 
 HOOK(glXGetProcAddress, __GLXextFuncPtr, NULL, P1(const GLubyte *),
-     return offer(a1, real(a1), __builtin_return_address(0)))
+     return offer(a1, real(a1), caller))
 HOOK(glXGetProcAddressARB, __GLXextFuncPtr, NULL, P1(const GLubyte *),
-     return offer(a1, real(a1), __builtin_return_address(0)))
+     return offer(a1, real(a1), caller))
 
 HOOK_VOID(glXSwapBuffers, P2(Display *, GLXDrawable), {
     const struct winsys_call call = winsys_enter_present();
@@ -31,7 +31,7 @@ HOOK(glXSwapBuffersMscOML, int64_t, -1, P5(Display *, GLXDrawable, int64_t, int6
 })
 
 #define MAKE_CURRENT(name, signature, glx_context)                                                 \
-    HOOK_DEFINE(hook_##name, #name, epoxy_##name, Bool, (PARAMS_##signature), return False, {      \
+    HOOK_DEFINE(hook_##name, #name, epoxy_##name, Bool, False, signature, {                        \
         const struct winsys_binding binding = {NULL, glx_context, {a1, a2}, false, target};        \
         const struct winsys_call call = winsys_enter_bind(&binding);                               \
         const Bool bound = real(ARGS_##signature);                                                 \
@@ -46,7 +46,7 @@ MAKE_CURRENT(glXMakeContextCurrent, P4(Display *, GLXDrawable, GLXDrawable, GLXC
 MAKE_CURRENT(glXMakeCurrentReadSGI, P4(Display *, GLXDrawable, GLXDrawable, GLXContext), a4)
 
 #define CREATE_CONTEXT(name, signature, shared)                                                    \
-    HOOK_DEFINE(hook_##name, #name, epoxy_##name, GLXContext, (PARAMS_##signature), return NULL, { \
+    HOOK_DEFINE(hook_##name, #name, epoxy_##name, GLXContext, NULL, signature, {                   \
         GLXContext context = real(ARGS_##signature);                                               \
         winsys_create_context(NULL, context, shared, target);                                      \
         return context;                                                                            \

@@ -14,6 +14,8 @@ extern struct hook hooks_end[] __asm__("__stop_hooks") __attribute__((visibility
 /* Loaders ask for thousands of names at start-up, hence an index. It stays under half full. */
 #define INDEX_SLOTS 2048
 
+_Thread_local struct hook_call hook_call;
+
 static struct hook *by_name[INDEX_SLOTS];
 static pthread_once_t index_once = PTHREAD_ONCE_INIT;
 

@@ -34,51 +34,71 @@ uintptr_t hook_offer(const char *name, uintptr_t found, const void *caller);
 /* Forgets the targets in modules that are no longer loaded. Returns whether there were any. */
 bool hook_forget_unloaded(void);
 
+/* What an entry hands to the hook's body, beside the arguments. */
+struct hook_call {
+    uintptr_t target;
+    const void *caller;
+};
+
+extern _Thread_local struct hook_call hook_call __attribute__((tls_model("initial-exec")));
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and statements
 
-/*
- * The pointer type comes from libepoxy's header, so the compiler checks each signature against the
- * Khronos registry. `missing` is the statement for when there is nothing to forward to.
- */
-#define HOOK_ENTRY(id, n, pointer, type, params, missing, ...)                                     \
-    type id##_##n params                                                                           \
+/* The entries share one body, since the probe's size is memory in the program. */
+#define HOOK_ENTRY(id, n, type, gives, signature)                                                  \
+    type id##_##n(PARAMS_##signature)                                                              \
     {                                                                                              \
-        uintptr_t target = atomic_load_explicit(&id.targets[n], memory_order_relaxed);             \
-        if (__builtin_expect(target == 0, 0) && (target = hook_resolve(&id)) == 0)                 \
-            missing;                                                                               \
-        type(*const real) params = (__typeof__(pointer))target;                                    \
-        __VA_ARGS__;                                                                               \
+        hook_call.target = atomic_load_explicit(&id.targets[n], memory_order_relaxed);             \
+        hook_call.caller = __builtin_return_address(0);                                            \
+        gives id##_body(ARGS_##signature);                                                         \
     }
 
 /*
- * Defines a hook whose body, the last argument, has the driver's function as `real` and the
- * parameters as a1, a2 and so on. libepoxy makes every GL name a macro, so callers must paste or
- * quote the name themselves.
+ * `gives` is `return`, or nothing for a void function. The pointer type comes from libepoxy's
+ * header, so the compiler checks each signature against the Khronos registry.
  */
-#define HOOK_DEFINE(id, name, pointer, type, params, missing, ...)                                 \
-    __attribute__((visibility("default"))) type id##_0 params __asm__(name);                       \
+#define HOOK_ANY(id, name, pointer, type, gives, failure, signature, ...)                          \
+    __attribute__((visibility("default"))) type id##_0(PARAMS_##signature) __asm__(name);          \
     static __typeof__(id##_0) id##_1, id##_2, id##_3;                                              \
     static struct hook id __attribute__((used, section("hooks"), aligned(sizeof(void *)))) = {     \
         name,                                                                                      \
         {(void (*)(void))id##_0, (void (*)(void))id##_1, (void (*)(void))id##_2,                   \
          (void (*)(void))id##_3},                                                                  \
         {0}};                                                                                      \
-    HOOK_ENTRY(id, 0, pointer, type, params, missing, __VA_ARGS__)                                 \
-    HOOK_ENTRY(id, 1, pointer, type, params, missing, __VA_ARGS__)                                 \
-    HOOK_ENTRY(id, 2, pointer, type, params, missing, __VA_ARGS__)                                 \
-    HOOK_ENTRY(id, 3, pointer, type, params, missing, __VA_ARGS__)
+    __attribute__((noinline)) static type id##_body(PARAMS_##signature)                            \
+    {                                                                                              \
+        __attribute__((unused)) const void *const caller = hook_call.caller;                       \
+        uintptr_t target = hook_call.target;                                                       \
+        if (__builtin_expect(target == 0, 0) && (target = hook_resolve(&id)) == 0)                 \
+            return failure;                                                                        \
+        type (*const real)(PARAMS_##signature) = (__typeof__(pointer))target;                      \
+        __VA_ARGS__;                                                                               \
+    }                                                                                              \
+    HOOK_ENTRY(id, 0, type, gives, signature)                                                      \
+    HOOK_ENTRY(id, 1, type, gives, signature)                                                      \
+    HOOK_ENTRY(id, 2, type, gives, signature)                                                      \
+    HOOK_ENTRY(id, 3, type, gives, signature)
+
+/*
+ * These define a hook whose body, the last argument, has the driver's function as `real`, the
+ * return address as `caller`, and the parameters as a1, a2 and so on. libepoxy makes every GL name
+ * a macro, so callers must paste or quote the name themselves.
+ */
+#define HOOK_DEFINE(id, name, pointer, type, failure, signature, ...)                              \
+    HOOK_ANY(id, name, pointer, type, return, failure, signature, __VA_ARGS__)
+#define HOOK_DEFINE_VOID(id, name, pointer, signature, ...)                                        \
+    HOOK_ANY(id, name, pointer, void, , , signature, __VA_ARGS__)
 
 /* A hook for a function that returns `type`, or `failure` if there is nothing to forward to. */
 #define HOOK(name, type, failure, signature, ...)                                                  \
-    HOOK_DEFINE(hook_##name, #name, epoxy_##name, type, (PARAMS_##signature), return (failure),    \
-                __VA_ARGS__)
+    HOOK_DEFINE(hook_##name, #name, epoxy_##name, type, failure, signature, __VA_ARGS__)
 
 #define HOOK_VOID(name, signature, ...)                                                            \
-    HOOK_DEFINE(hook_##name, #name, epoxy_##name, void, (PARAMS_##signature), return, __VA_ARGS__)
+    HOOK_DEFINE_VOID(hook_##name, #name, epoxy_##name, signature, __VA_ARGS__)
 
 /* A hook that evaluates `notice` if there is a current `context`, and passes the call on. */
 #define WATCH(name, signature, notice)                                                             \
-    HOOK_DEFINE(hook_##name, #name, epoxy_##name, void, (PARAMS_##signature), return, {            \
+    HOOK_DEFINE_VOID(hook_##name, #name, epoxy_##name, signature, {                                \
         struct gl_context *const context = gl_thread.context;                                      \
         if (context != NULL)                                                                       \
             (notice);                                                                              \

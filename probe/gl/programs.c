@@ -302,14 +302,14 @@ uint64_t programs_current(const struct gl_context *context, const struct object 
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and statements
 #define TRACKED(name, signature, change)                                                           \
-    HOOK_DEFINE(hook_##name, #name, epoxy_##name, void, (PARAMS_##signature), return, {            \
+    HOOK_DEFINE_VOID(hook_##name, #name, epoxy_##name, signature, {                                \
         real(ARGS_##signature);                                                                    \
         TRACK(change);                                                                             \
     })
 
 /* These compile, and may hold the frame up. */
 #define LINKING(name, signature, change)                                                           \
-    HOOK_DEFINE(hook_##name, #name, epoxy_##name, void, (PARAMS_##signature), return, {            \
+    HOOK_DEFINE_VOID(hook_##name, #name, epoxy_##name, signature, {                                \
         const uint64_t since_ns = work_stall_begin(CALL_COMPILE);                                  \
         real(ARGS_##signature);                                                                    \
         work_stall_end(CALL_COMPILE, #name, since_ns);                                             \
@@ -318,7 +318,7 @@ uint64_t programs_current(const struct gl_context *context, const struct object 
     })
 
 #define CREATING(name, signature, change)                                                          \
-    HOOK_DEFINE(hook_##name, #name, epoxy_##name, GLuint, (PARAMS_##signature), return 0, {        \
+    HOOK_DEFINE(hook_##name, #name, epoxy_##name, GLuint, 0, signature, {                          \
         const uint64_t since_ns = work_stall_begin(CALL_COMPILE);                                  \
         const GLuint made = real(ARGS_##signature);                                                \
         work_stall_end(CALL_COMPILE, #name, since_ns);                                             \

@@ -82,7 +82,7 @@ static bool asks_disjoint(GLenum name)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): an argument is a type
 #define GETTER(name, type)                                                                         \
-    HOOK_DEFINE(hook_##name, #name, epoxy_##name, void, (GLenum a1, type * a2), return, {          \
+    HOOK_DEFINE_VOID(hook_##name, #name, epoxy_##name, P2(GLenum, type *), {                       \
         real(a1, a2);                                                                              \
         if (asks_disjoint(a1))                                                                     \
             *a2 = disjoint_for_program((bool)*a2);                                                 \

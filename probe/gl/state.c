@@ -106,7 +106,7 @@ WATCH(glEndList, P0(), end_list(context))
 
 HOOK_VOID(glBegin, P1(GLenum), {
     if (work_notice(CALL_DRAW))
-        work_before(CALL_DRAW, "glBegin", 0, 0, __builtin_return_address(0));
+        work_before(CALL_DRAW, "glBegin", 0, 0, caller);
     if (gl_thread.context != NULL) {
         gl_thread.context->in_begin = true;
         work_update_interest();

@@ -26,7 +26,8 @@ void gl_timer_start(struct gl_timer *timer, struct gl_driver *driver)
     driver->device.unready = can_try;
 }
 
-static void open_bracket(struct gl_timer *timer, struct span *span, enum trial_role role)
+static void open_bracket(struct gl_timer *timer, struct span *span, enum trial_role role,
+                         uint64_t now_ns)
 {
     const struct gl_functions *const gl = &timer->driver->gl;
     struct bracket *const bracket = bracket_at(timer, timer->count++);
@@ -35,7 +36,7 @@ static void open_bracket(struct gl_timer *timer, struct span *span, enum trial_r
         .span = span,
         .closing = query_pool_take(&timer->pool, gl),
         .role = role,
-        .opened_ns = clock_now_ns(),
+        .opened_ns = now_ns,
     };
     if (gl_timer_uses_elapsed(timer)) {
         gl->begin_query(GL_TIME_ELAPSED, bracket->closing);
@@ -48,7 +49,7 @@ static void open_bracket(struct gl_timer *timer, struct span *span, enum trial_r
     timer->open = bracket;
 }
 
-static enum trial_role take_role(struct gl_timer *timer, bool on_window)
+static enum trial_role take_role(struct gl_timer *timer, bool on_window, uint64_t now_ns)
 {
     struct trial *const trial = &timer->trial;
     const bool first_on_window = on_window && !trial->window_drawn;
@@ -57,14 +58,15 @@ static enum trial_role take_role(struct gl_timer *timer, bool on_window)
         return TRIAL_NONE;
     if (!trial->has_control) {
         trial->has_control = true;
-        open_bracket(timer, NULL, TRIAL_CONTROL);
+        open_bracket(timer, NULL, TRIAL_CONTROL, now_ns);
         gl_timer_close(timer, false);
     }
     trial->window_drawn |= on_window;
     return first_on_window ? TRIAL_FIRST_ON_WINDOW : TRIAL_WITNESS;
 }
 
-bool gl_timer_open(struct gl_timer *timer, struct span_list *frame, uint32_t part, bool on_window)
+bool gl_timer_open(struct gl_timer *timer, struct span_list *frame, uint32_t part, bool on_window,
+                   uint64_t now_ns)
 {
     const unsigned brackets = 1U + (timer->trial.running && !timer->trial.has_control);
 
@@ -74,7 +76,7 @@ bool gl_timer_open(struct gl_timer *timer, struct span_list *frame, uint32_t par
     struct span *const span = span_open(frame, part);
     probe_unlock();
     if (span != NULL)
-        open_bracket(timer, span, take_role(timer, on_window));
+        open_bracket(timer, span, take_role(timer, on_window, now_ns), now_ns);
     return span != NULL;
 }
 

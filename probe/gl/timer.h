@@ -55,8 +55,9 @@ static inline bool gl_timer_uses_elapsed(const struct gl_timer *timer)
 /* The driver has timers. */
 void gl_timer_start(struct gl_timer *timer, struct gl_driver *driver);
 
-/* Opens a span of `frame`, as span_open() does. Fails if the pool is full. */
-bool gl_timer_open(struct gl_timer *timer, struct span_list *frame, uint32_t part, bool on_window);
+/* Opens a span of `frame`, as span_open() does, at `now_ns` or later. Fails if the pool is full. */
+bool gl_timer_open(struct gl_timer *timer, struct span_list *frame, uint32_t part, bool on_window,
+                   uint64_t now_ns);
 
 /* Closes the open span, if any. `submitting` says that the program is about to flush. */
 void gl_timer_close(struct gl_timer *timer, bool submitting);

@@ -98,13 +98,23 @@ void work_update_interest(void)
         gl_thread.lane.work.unmeasured = true;
 }
 
+/* Only a software renderer's spans are dated by this. The coarse clock is never ahead. */
+static uint64_t opening_ns(const struct gl_context *context)
+{
+    return clock_read_ns(gl_thread.lane.stalls.quick &&
+                                 context->driver.pipeline != PIPELINE_SOFTWARE
+                             ? CLOCK_MONOTONIC_COARSE
+                             : CLOCK_MONOTONIC);
+}
+
 static void open_span(struct gl_context *context, uint32_t part)
 {
     struct work *const work = &gl_thread.lane.work;
 
     if (work->span_count >= FRAME_SPANS_MAX ||
         (context->own_elapsed && gl_timer_uses_elapsed(&context->timer)) ||
-        !gl_timer_open(&context->timer, &work->spans, part, context->framebuffer == 0)) {
+        !gl_timer_open(&context->timer, &work->spans, part, context->framebuffer == 0,
+                       opening_ns(context))) {
         work->unmeasured = true;
         return;
     }
