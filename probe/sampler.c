@@ -1,10 +1,12 @@
 #include "probe/sampler.h"
 
 #include "ipc/clock.h"
+#include "probe/debug.h"
 #include "probe/link.h"
 #include "probe/tally.h"
 #include "probe/texts.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -309,6 +311,7 @@ static void take_back(struct sampler *sampler, struct plan *plan, const struct s
     struct experiment **last = &findings->waiting;
 
     overhead_charge_frame(&sampler->overhead, plan, frame->cut_guess_ns);
+    probe_debug("frame %" PRIu64 " was sampled, with %u cuts", frame->index, plan->cuts);
     experiment->frame = frame->index;
     experiment->cuts = plan->cuts;
     experiment->next = NULL;

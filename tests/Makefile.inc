@@ -19,7 +19,7 @@ loader_sources = \
 	tests/loader/loader.c tests/loader/overlay.c tests/loader/plugin.c tests/loader/wrap.c
 EXTRA_DIST += $(loader_sources) tests/system/exports.txt \
 	tests/extended/piglit.sh tests/extended/sanitize.sh \
-	tests/bench/accuracy.sh tests/bench/common.sh tests/bench/draws.sh tests/bench/overhead.sh
+	tests/bench/accuracy.sh tests/bench/common.sh tests/bench/draws.sh tests/bench/overhead.sh tests/bench/sampling.sh
 
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
@@ -30,7 +30,7 @@ LDADD = tests/libsupport.a $(monitor_libs) $(CHECK_LIBS)
 
 check_PROGRAMS = $(TESTS) \
 	tests/bin/libfake.so tests/bin/player tests/bin/crowd tests/bin/scene tests/bin/spinner \
-	tests/bin/contexts tests/bin/state tests/bin/toolkit \
+	tests/bin/contexts tests/bin/renderer tests/bin/state tests/bin/toolkit \
 	tests/bin/presenter-epoxy tests/bin/presenter-libgl tests/bin/presenter-libgles \
 	tests/bin/presenter-libopengl tests/bin/presenter-lookup
 
@@ -63,6 +63,8 @@ tests_bin_spinner_LDADD = -lGL -lX11
 
 tests_bin_contexts_SOURCES = tests/workloads/contexts.c
 tests_bin_contexts_LDADD = libstage.a $(EPOXY_LIBS) -lX11 -lpthread
+tests_bin_renderer_SOURCES = tests/workloads/renderer.c
+tests_bin_renderer_LDADD = libstage.a $(EPOXY_LIBS)
 tests_bin_state_SOURCES = tests/workloads/state.c
 tests_bin_state_LDADD = libstage.a $(EPOXY_LIBS)
 tests_bin_toolkit_SOURCES = tests/workloads/toolkit.c

@@ -84,6 +84,56 @@ TEST_EACH(debians_programs_show_figures, COUNT_OF(programs))
     ck_assert_double_eq(number_at(sample, "/streams/0/all/draws_per_frame"), programs[index].draws);
 }
 
+static const char *const drivers[] = {"llvmpipe", "zink"};
+
+/* The call, vertices, instances, pass and label of each row, and its shader by order of appearance.
+ */
+#define ROWS_OF_DRAWS                                                                              \
+    "awk -F, '$4 == \"draw\" { print $6, $7, $8, $10, $11 \",\" $9 }' r.draws.csv | "              \
+    "LC_ALL=C sort -u | awk -F, '$2 != \"\" && !($2 in n) { n[$2] = ++count } { print $1, n[$2] "  \
+    "}' | tr -s ' ' | sed 's/ $//'"
+
+#define NAMES_OF_PASSES "awk -F, '$4 == \"pass\" { print $10 }' r.draws.csv | sort -u"
+
+TEST_EACH(each_kind_of_work_is_ranked_with_its_shader_pass_and_label, COUNT_OF(drivers))
+{
+    const pid_t monitor =
+        start("env GALLIUM_DRIVER=%s rendertop --json --overhead=50 --record r.csv "
+              "renderer swap 100000 >out",
+              drivers[index]);
+
+    await("test $(" ROWS_OF_DRAWS " | wc -l) -ge 10");
+    await("test $(" NAMES_OF_PASSES " | wc -l) -ge 3");
+    run_ok("kill %d", monitor);
+    finish(monitor);
+    ck_assert_str_eq(run_ok(ROWS_OF_DRAWS), "glBegin window stone 1\n"
+                                            "glBlitFramebuffer post\n"
+                                            "glCallList window stone 1\n"
+                                            "glClear scene\n"
+                                            "glDispatchCompute post 2\n"
+                                            "glDrawArraysInstanced 12 1 scene 1\n"
+                                            "glDrawArraysInstanced 15 4 scene 3\n"
+                                            "glDrawArraysInstanced 6 1 scene wall 1\n"
+                                            "glDrawArraysInstanced 9 1 scene stone 1\n"
+                                            "glGenerateMipmap post\n");
+    ck_assert_str_eq(run_ok(NAMES_OF_PASSES), "post\nscene\nwindow\n");
+}
+
+TEST_EACH(a_program_that_never_swaps_gives_a_row_for_each_frame, 2 * COUNT_OF(drivers))
+{
+    const char *const end = index % 2 == 0 ? "flush" : "marker";
+    const char *const out =
+        run_ok("GALLIUM_DRIVER=%s rendertop --json --record r.csv renderer %s 150",
+               drivers[index / 2], end);
+    const struct recording recording = read_recording("r.csv");
+
+    assert_frames(recording, 150);
+    for (size_t i = 0; i < recording.count; i++)
+        ck_assert_double_eq(recording.rows[i].draws, 6);
+    ck_assert_uint_gt(count_gpu_times(recording), 0);
+    ck_assert_str_eq(text_at(last_sample(out), "/streams/0/frame_end"), end);
+}
+
 TEST(the_demo_needs_no_display_and_has_labelled_passes_and_hitches)
 {
     const pid_t monitor = start("rendertop --json --demo --overhead=50 --record r.csv >out");
