@@ -1,11 +1,11 @@
 #include "monitor/sources/table.h"
 
-#include "ipc/clock.h"
 #include "monitor/escape.h"
 #include "monitor/memory.h"
 #include "monitor/notice.h"
 #include "monitor/outputs/json.h"
 #include "monitor/sources/number.h"
+#include "monitor/sources/progress.h"
 
 #include <csv.h>
 #include <ctype.h>
@@ -15,12 +15,9 @@
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define ROW_BYTES_MAX 65536
 #define LINES_ABOVE_HEADER_MAX 1000
-#define PROGRESS_PERIOD_NS (250 * NS_PER_MS)
 #define MESSAGE_SIZE 512
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -38,11 +35,7 @@ struct table {
     struct csv_parser parser;
     bool failed;
     char decimal_mark;
-
-    off_t size; /* or 0 if it is not known */
-    off_t done;
-    uint64_t progress_due_ns;
-    bool progress_shown;
+    struct progress progress;
 
     uint64_t line;
     bool after_return;
@@ -56,26 +49,6 @@ struct table {
     char *end;
     char buffer[ROW_BYTES_MAX + 1];
 };
-
-static void hide_progress(struct table *table)
-{
-    if (table->progress_shown)
-        fputs("\r\033[K", stderr);
-    table->progress_shown = false;
-}
-
-static void show_progress(struct table *table)
-{
-    if (clock_now_ns() < table->progress_due_ns)
-        return;
-    if (table->size > 0)
-        fprintf(stderr, "\r%3.0f%% ", 100 * (double)table->done / (double)table->size);
-    else
-        fprintf(stderr, "\r%.0f MB ", (double)table->done / 1e6);
-    fprintf(stderr, "of %.60s read", table->name);
-    table->progress_shown = true;
-    table->progress_due_ns = clock_now_ns() + PROGRESS_PERIOD_NS;
-}
 
 static const char *cell_at(const struct cells *cells, int column)
 {
@@ -95,7 +68,7 @@ void table_fail(struct table *table, int column, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    hide_progress(table);
+    progress_hide(&table->progress);
     if (column != TABLE_NO_COLUMN)
         warnx("%s, line %" PRIu64 ": %s '%s' %s", table->name, table->line,
               escape_for_terminal(cell_at(&table->header, column), name),
@@ -115,7 +88,7 @@ void table_note(struct table *table, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(note + used, sizeof note - used, format, arguments);
     va_end(arguments);
-    hide_progress(table);
+    progress_hide(&table->progress);
     notice("%s", note);
     json_object_array_add(table->notes, json_new_text(note));
 }
@@ -132,8 +105,7 @@ static void refill(struct table *table)
     table->next = table->buffer;
     table->end = table->buffer + kept + length;
     *table->end = '\0';
-    table->done += (off_t)length;
-    show_progress(table);
+    progress_add(&table->progress, length);
 }
 
 /* Returns the next line, with one byte of its line end if it has one, or NULL. */
@@ -210,7 +182,7 @@ static void find_header(struct table *table, bool (*is_header)(struct table *tab
         }
     }
     table->line = 0;
-    if (table->done == 0)
+    if (table->progress.done == 0)
         table_fail(table, TABLE_NO_COLUMN, "it is empty");
     else if (strlen(table->buffer) < (size_t)(table->end - table->buffer))
         table_fail(table, TABLE_NO_COLUMN,
@@ -226,20 +198,17 @@ struct table *table_open(const char *path, bool (*is_header)(struct table *table
 {
     struct table *const table = memory_new(sizeof *table);
     const bool piped = strcmp(path, "-") == 0;
-    struct stat status;
 
     escape_for_terminal(piped ? "standard input" : path, table->name);
     table->notes = notes;
     table->next = table->end = table->buffer;
-    table->progress_due_ns =
-        isatty(STDERR_FILENO) ? clock_now_ns() + PROGRESS_PERIOD_NS : UINT64_MAX;
     csv_init(&table->parser, CSV_APPEND_NULL | CSV_REPALL_NL);
 
     table->file = piped ? stdin : fopen(path, "re");
-    if (table->file == NULL || fstat(fileno(table->file), &status) != 0) {
+    if (table->file == NULL) {
         table_fail(table, TABLE_NO_COLUMN, "%s", strerror(errno));
     } else {
-        table->size = status.st_size;
+        table->progress = progress_begin(table->name, fileno(table->file));
         refill(table);
         if (strncmp(table->next, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
             table->next += strlen(BYTE_ORDER_MARK);
@@ -488,7 +457,7 @@ bool table_close(struct table *table)
 
     if (!failed && table->decimal_mark == ',' && csv_get_delim(&table->parser) == ',')
         table_note(table, "commas in its numbers are read as decimal commas");
-    hide_progress(table);
+    progress_hide(&table->progress);
     if (table->file != NULL && table->file != stdin)
         fclose(table->file);
     csv_free(&table->parser);

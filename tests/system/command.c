@@ -223,8 +223,10 @@ TEST(an_installed_copy_finds_its_probe_under_a_path_with_a_space)
 {
     run_ok("make -s -C \"$BUILD_DIR\" install DESTDIR=\"$PWD/staged\" "
            "&& mv staged 'my apps'");
-    assert_contains(run_ok("\"$(find 'my apps' -type f -name rendertop)\" " TEN_FRAMES),
+    assert_contains(run_ok("\"$(find 'my apps' -path '*/bin/rendertop')\" " TEN_FRAMES),
                     "frames=10 ");
+    run_ok("find 'my apps' | grep /bash-completion/completions/rendertop");
+    run_ok("find 'my apps' | grep /zsh/site-functions/_rendertop");
     run_ok("make -s -C \"$BUILD_DIR\" uninstall DESTDIR=\"$PWD/my apps\"");
     ck_assert_str_eq(run_ok("find 'my apps' ! -type d"), "");
     assert_contains(run("cp \"$(command -v rendertop)\" . && ./rendertop true").err,
