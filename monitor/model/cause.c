@@ -208,6 +208,13 @@ static enum cause most_grown(const struct frame *frame, struct split split, doub
 
     for (enum part part = 0; part < PARTS; part++)
         split.ns[part] -= usual[part];
+
+    /* A driver may go on compiling in a thread of its own, which the present then waits for. */
+    if (split.ns[COMPILE] > budget && split.ns[PRESENT] > 0 &&
+        split.ns[PRESENT] < 2 * split.ns[COMPILE]) {
+        split.ns[COMPILE] += split.ns[PRESENT];
+        split.ns[PRESENT] = 0;
+    }
     charge_gpu(&split, gpu_ns - habit->gpu_ns, habit->always_syncs);
     excuse_vsync(&split, at_the_edge ? -budget : fmax(spare_ns, noise_ns), frame);
     return largest(&split, noise_ns);

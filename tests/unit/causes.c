@@ -119,6 +119,8 @@ static const struct {
 } described[] = {
     {{.compile = 20, .computing = 1}, "compile (19 ms in glLinkProgram)"},
     {{.upload = 8, .computing = 7, .gpu = 5}, "upload (8.0 ms in such calls)"},
+    {{.compile = 40, .computing = 7, .present = 60}, "compile (38 ms in glLinkProgram)"},
+    {{.compile = 20, .computing = 7, .present = 80}, "present (90 ms in the call)"},
     {{.computing = 30}, "cpu (30 ms computing)"},
     {{.sleep = 29, .computing = 1}, "cpu (30 ms asleep or waiting)"},
     {{.gpu = 40}, "gpu (40 ms of rendering)"},
