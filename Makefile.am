@@ -62,7 +62,7 @@ rendertop_SOURCES = monitor/main.c
 monitor_libs = libmonitor.a libipc.a $(MONITOR_LIBS) $(LIBDW_LIBS) $(RANDR_LIBS) -lm
 rendertop_LDADD = $(monitor_libs)
 
-libstage_a_SOURCES = monitor/demo/stage.c monitor/demo/stage.h
+libstage_a_SOURCES = monitor/demo/median.h monitor/demo/stage.c monitor/demo/stage.h
 rendertop_demo_SOURCES = monitor/demo/demo.c monitor/demo/known.c monitor/demo/known.h
 rendertop_demo_LDADD = libstage.a $(EPOXY_LIBS)
 

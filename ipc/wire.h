@@ -86,7 +86,7 @@ enum wire_stall_kind {
     WIRE_STALL_COMPILE,
     WIRE_STALL_UPLOAD,
     WIRE_STALL_SYNC,
-    WIRE_STALL_ACQUIRE, /* a frame's first GL call on its window, which may wait for a buffer */
+    WIRE_STALL_ACQUIRE, /* a wait for a buffer that an earlier frame has, or a call with one */
     WIRE_STALL_LIMIT,
 };
 

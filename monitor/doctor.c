@@ -2,6 +2,7 @@
 
 #include "config.h"
 #include "ipc/address.h"
+#include "monitor/demo/known.h"
 #include "monitor/escape.h"
 #include "monitor/options.h"
 #include "monitor/preload.h"
@@ -21,13 +22,17 @@
 #define PATIENCE_NS (60 * NS_PER_S)
 #define READ_PERIOD_MS 10
 #define TOLERANCE 0.25
+#define CANNOT_LOAD 127
 
 /* Draws are timed as often as the probe can. */
 static const struct wire_settings settings = {.overhead_ppm = 1000000, .calls = WIRE_CALLS_ALL};
 
 struct examination {
+    const char *api;
+    const char *wait; /* how the scene finds its true cost */
+    bool optional;    /* many a sound machine has no driver for it */
     char demo[PATH_MAX];
-    char address[ADDRESS_TEXT_SIZE];
+    int truth_status;
     struct server server;
     struct model model;
     struct histogram gpu_times;
@@ -60,11 +65,12 @@ static void describe_installation(const char *probe)
            gnu_get_libc_version());
     report("Probe", "%s", probe);
     report("32-bit probe", "%s", preload_has_file(PROBE_32_FILE, path) ? path : "not built");
+    report("Vulkan layer", "%s", preload_has_file(MANIFEST_FILE, path) ? path : "not built");
     report("Socket", "%s", address);
 }
 
-/* Runs the scene to its end, reading the socket meanwhile. */
-static bool run_scene(struct examination *exam, char *mode, char *scale, char output[OUTPUT_SIZE])
+/* Runs the scene to its end, reading the socket meanwhile if it has a scale. Returns its status. */
+static int run_scene(struct examination *exam, char *mode, char *scale, char output[OUTPUT_SIZE])
 {
     char *const command[] = {exam->demo, mode, scale, NULL};
     struct program_start start = {.command = command, .behind_view = true, .dies_with_us = true};
@@ -73,22 +79,31 @@ static bool run_scene(struct examination *exam, char *mode, char *scale, char ou
 
     sigprocmask(SIG_BLOCK, NULL, &start.signal_mask);
     if (program_start(&program, &start) != 0)
-        return false;
+        return EXIT_FAILURE;
     while (!program.exited) {
         poll(NULL, 0, READ_PERIOD_MS);
         program_reap(&program);
-        server_read(&exam->server, clock_now_ns());
+        if (scale != NULL)
+            server_read(&exam->server, clock_now_ns());
         if (clock_now_ns() > deadline_ns)
             program_signal(&program, SIGKILL);
     }
     program_read_log(&program, output, OUTPUT_SIZE);
     unlink(program.log_path);
-    if (program.status != 0) {
-        report("Scene", "failed with status %d", program.status);
-        for (char *rest = output; rest != NULL && *rest != '\0';)
-            report("", "%s", strsep(&rest, "\n"));
-    }
-    return program.status == 0;
+    return program.status;
+}
+
+static int report_failure(const struct examination *exam, int status, char *output)
+{
+    const bool absent = exam->optional && (status == KNOWN_NO_DRIVER || status == CANNOT_LOAD);
+
+    if (absent)
+        report("Verdict", "%s programs cannot run on this machine", exam->api);
+    else
+        report("Scene", "failed with status %d", status);
+    while (output != NULL && *output != '\0')
+        report("", "%s", strsep(&output, "\n"));
+    return absent ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static double true_value(const struct examination *exam, const char *name)
@@ -126,7 +141,7 @@ static void judge_times(const struct examination *exam, const struct stream *str
 {
     const struct ranking *const draws = &stream->rankings.of[WIRE_OF_DRAW];
 
-    report("GPU time", "%-8s %11s %11s %7s", "", "measured", "glFinish", "error");
+    report("GPU time", "%-8s %11s %11s %7s", "", "measured", exam->wait, "error");
 
     bool agrees =
         fabs(compare(exam, "frame", histogram_quantile(&exam->gpu_times, 0.5))) <= TOLERANCE;
@@ -153,7 +168,7 @@ static int judge(struct examination *exam)
     model_sample(&exam->model, clock_now_ns(), true);
     if (exam->model.sample.stream_count == 0) {
         report("Verdict",
-               "the probe sent no frames; RENDERTOP_DEBUG=1 rendertop --demo --batch may say why");
+               "the probe sent no frames; RENDERTOP_DEBUG=1 rendertop --batch PROGRAM may say why");
         return EXIT_FAILURE;
     }
 
@@ -168,31 +183,56 @@ static int judge(struct examination *exam)
     return frames == true_value(exam, "frames") ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-int doctor(void)
+static int examine(struct examination *exam, const char *address)
 {
-    static struct examination exam;
-    char probe[PATH_MAX];
-    char output[OUTPUT_SIZE];
+    char output[OUTPUT_SIZE] = "";
     char scale[METRIC_TEXT_SIZE];
 
-    exam.model.settings = (struct model_settings){.budget = {ASSUMED_HZ, BUDGET_ASSUMED},
-                                                  .sink = keep_gpu_time,
-                                                  .rank_whole_run = true,
-                                                  .sink_data = &exam.gpu_times};
-    server_own_address(exam.address);
+    printf("\n%s\n", exam->api);
+    if (exam->truth_status != 0)
+        return report_failure(exam, exam->truth_status, exam->truth);
+    exam->model.settings = (struct model_settings){.budget = {ASSUMED_HZ, BUDGET_ASSUMED},
+                                                   .sink = keep_gpu_time,
+                                                   .rank_whole_run = true,
+                                                   .sink_data = &exam->gpu_times};
+    if (!server_open(&exam->server, address, &exam->model, &settings))
+        return EXIT_TROUBLE;
+    snprintf(scale, sizeof scale, "%.0f", true_value(exam, "scale"));
+
+    int status = run_scene(exam, (char[]){"frames"}, scale, output);
+    server_close(&exam->server);
+    status = status == 0 ? judge(exam) : report_failure(exam, status, output);
+    model_clear(&exam->model);
+    return status;
+}
+
+int doctor(void)
+{
+    static struct examination exams[2];
+    char probe[PATH_MAX];
+    char address[ADDRESS_TEXT_SIZE];
+    int status = EXIT_SUCCESS;
+
+    exams[0].api = "OpenGL";
+    exams[0].wait = "glFinish";
+    exams[1].api = "Vulkan";
+    exams[1].wait = "fence";
+    exams[1].optional = true;
+    server_own_address(address);
     signal(SIGCHLD, SIG_DFL);
-    if (!preload_find_file(PROBE_FILE, probe) || !preload_find_file(DEMO_FILE, exam.demo) ||
-        !server_open(&exam.server, exam.address, &exam.model, &settings))
+    if (!preload_find_file(PROBE_FILE, probe) || !preload_find_file(DEMO_FILE, exams[0].demo))
         return EXIT_TROUBLE;
     describe_installation(probe);
 
-    bool ran = run_scene(&exam, (char[]){"truth"}, NULL, exam.truth);
-    snprintf(scale, sizeof scale, "%.0f", true_value(&exam, "scale"));
-    ran = ran && preload_set_environment(exam.address) &&
-          run_scene(&exam, (char[]){"frames"}, scale, output);
-    server_close(&exam.server);
+    const size_t count = preload_has_file(VULKAN_SCENE_FILE, exams[1].demo) ? 2 : 1;
+    for (size_t i = 0; i < count; i++)
+        exams[i].truth_status = run_scene(&exams[i], (char[]){"truth"}, NULL, exams[i].truth);
+    if (!preload_set_environment(address))
+        return EXIT_FAILURE;
+    for (size_t i = 0; i < count; i++) {
+        const int outcome = examine(&exams[i], address);
 
-    const int status = ran ? judge(&exam) : EXIT_FAILURE;
-    model_clear(&exam.model);
+        status = outcome > status ? outcome : status;
+    }
     return status;
 }

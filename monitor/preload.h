@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #define DEMO_FILE "rendertop-demo"
+#define VULKAN_SCENE_FILE "rendertop-vulkan-scene"
 #define MANIFEST_FILE "vulkan/implicit_layer.d/rendertop.json"
 #define PROBE_32_FILE "abi/i686/" PROBE_FILE
 

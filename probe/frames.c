@@ -323,8 +323,9 @@ static enum wire_method method_for(const struct device *device)
     if (device->description.timer == WIRE_TIMER_NONE ||
         (device->defers && settings->method == WIRE_METHOD_INLINE))
         return WIRE_METHOD_UNSUPPORTED;
-    return device->defers || settings->method == WIRE_METHOD_ISOLATED ? WIRE_METHOD_ISOLATED
-                                                                      : WIRE_METHOD_INLINE;
+    return device->defers || (settings->method == WIRE_METHOD_ISOLATED && !device->only_inline)
+               ? WIRE_METHOD_ISOLATED
+               : WIRE_METHOD_INLINE;
 }
 
 static void stream_frame(struct lane *lane, struct surface *surface, const struct device *device,

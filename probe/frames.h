@@ -53,6 +53,7 @@ struct device {
     uint32_t serial; /* differs from device to device; 0 while it has not been examined */
     struct wire_stream description;
     bool defers;           /* only a timestamp that ends a batch means anything */
+    bool only_inline;      /* its calls cannot be given batches of their own */
     bool unready;          /* that has yet to be found out */
     uint64_t cut_guess_ns; /* the GPU time that one more span costs, for until that is measured */
 };

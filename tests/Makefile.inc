@@ -37,7 +37,7 @@ check_PROGRAMS = $(TESTS) \
 tests_bin_libfake_so_SOURCES = tests/fake/driver.c tests/fake/fake.h tests/fake/objects.c
 tests_bin_libfake_so_LDFLAGS = -shared -Wl,-soname,libfake.so -Wl,-Bsymbolic-functions
 tests_bin_libfake_so_LDADD =
-tests_bin_player_SOURCES = tests/fake/player.c
+tests_bin_player_SOURCES = tests/fake/monitor.h tests/fake/player.c
 tests_bin_player_LDFLAGS = -Wl,-rpath,'$$ORIGIN'
 tests_bin_player_LDADD = tests/bin/libfake.so -lpthread
 

@@ -1,6 +1,7 @@
 #include "monitor/demo/stage.h"
 
 #include "ipc/clock.h"
+#include "monitor/demo/median.h"
 
 #include <err.h>
 #include <stdio.h>
@@ -138,11 +139,6 @@ void stage_draw_pass(const char *name, GLuint program, float size, float time)
         glPopDebugGroup();
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 double stage_true_cost_ms(void (*draw)(size_t number), size_t first, size_t end, size_t rounds)
 {
     double ms[STAGE_ROUNDS_MAX];
@@ -156,6 +152,5 @@ double stage_true_cost_ms(void (*draw)(size_t number), size_t first, size_t end,
         glFinish();
         ms[round] = (double)(clock_now_ns() - start_ns) / (double)NS_PER_MS;
     }
-    qsort(ms, rounds, sizeof ms[0], ascending);
-    return ms[rounds / 2];
+    return median_of(ms, rounds);
 }

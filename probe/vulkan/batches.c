@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* Beyond this many with no frame to go to, the finished ones are merged. */
-#define UNCLAIMED_KEPT 32
+#define UNCLAIMED_KEPT (BRACKETS_MAX / 4)
 
 /* For a GPU clock that runs a little faster than ours. */
 #define PLAUSIBILITY_SLACK_NS NS_PER_MS
@@ -43,6 +43,47 @@ struct batch *batch_begin(struct vk_device *device, uint32_t family, struct batc
     return batch;
 }
 
+/* Returns NULL on failure. */
+static struct recording *begin_own(struct vk_device *device, struct submitted *now)
+{
+    if (now->kit == NULL)
+        now->kit = kit_take(device, now->family);
+    return now->kit != NULL ? kit_begin(device, now->kit, false, (VkCommandBufferBeginInfo){0})
+                            : NULL;
+}
+
+static VkCommandBuffer end_own(struct recording *buffer)
+{
+    return buffer != NULL && recording_end(buffer) == VK_SUCCESS ? buffer->handle : NULL;
+}
+
+/* A pair is timed only the first time that it is submitted, but has to be reset every time. */
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the program nests its buffers
+static void take_pairs(struct submitted *now, struct recording *recording, bool for_good)
+{
+    struct vk_device *const device = recording->device;
+
+    for (struct pair *pair = recording->now.pairs; pair != NULL; pair = pair->next_in_buffer) {
+        if (now->resets == NULL && (now->resets = begin_own(device, now)) != NULL)
+            pairs_record_start(device, now->resets->handle);
+        if (now->resets == NULL)
+            continue;
+        pair_record_reset(device, now->resets->handle, pair);
+        if (!pair->submitted) {
+            pair->submitted = true;
+            pair->holders++;
+            pair->next = now->pairs;
+            now->pairs = pair;
+        }
+    }
+    /* The program may go on to execute a secondary of its own in another buffer. */
+    if (recording->now.once || (for_good && recording->is_copy))
+        recording_release_pairs(recording);
+    for (struct recording *secondary = recording->now.stamped; secondary != NULL;
+         secondary = secondary->now.next_stamped)
+        take_pairs(now, secondary, for_good);
+}
+
 VkCommandBuffer batch_add(struct batch *batch, VkCommandBuffer buffer)
 {
     struct submitted *const now = &batch->now;
@@ -56,48 +97,48 @@ VkCommandBuffer batch_add(struct batch *batch, VkCommandBuffer buffer)
         now->unmeasured |= has_family(recording->device->shading_families, now->family);
         return buffer;
     }
-    if (batch->steps.whole) {
-        const uint64_t start_ns = clock_now_ns();
+    if (!batch->steps.whole && recording->now.pairs == NULL && recording->now.stamped == NULL)
+        return buffer;
 
+    const uint64_t start_ns = clock_now_ns();
+    if (batch->steps.whole)
         recording = replay_if_marked(recording, &now->kit);
-        steps_append(&batch->steps, &recording->steps);
-        recording->device->marks.cost_ns += clock_now_ns() - start_ns;
-    }
-    recording_hand_over(recording, &now->pairs, &now->other_kits);
+    steps_append(&batch->steps, &recording->steps);
+    take_pairs(now, recording, recording->now.once);
+    recording->device->marks.cost_ns += clock_now_ns() - start_ns;
     return recording->handle;
 }
 
-static VkCommandBuffer record_for_pairs(struct vk_device *device, struct submitted *now,
-                                        void (*record)(struct vk_device *, VkCommandBuffer,
-                                                       const struct pair *))
+/* Returns NULL on failure. */
+static struct bracket *take_bracket(struct vk_device *device, struct submitted *now)
 {
-    struct recording *const buffer =
-        kit_begin(device, now->kit, false, (VkCommandBufferBeginInfo){0});
+    struct bracket *const bracket =
+        timestamps_prepare(device) ? bracket_take(device, now->family) : NULL;
 
-    if (buffer == NULL)
-        return NULL;
-    record(device, buffer->handle, now->pairs);
-    return recording_end(buffer) == VK_SUCCESS ? buffer->handle : NULL;
+    /* A query that has never been reset may not be read. */
+    if (bracket == NULL || bracket->primed || device->renderer == RENDERER_SOFTWARE ||
+        now->kit != NULL || (now->kit = kit_take(device, now->family)) != NULL)
+        return bracket;
+    bracket_give(device, bracket);
+    return NULL;
 }
 
 struct batch_ends batch_end(struct vk_device *device, struct batch *batch)
 {
     struct submitted *const now = &batch->now;
-    struct batch_ends ends = {0};
+    struct batch_ends ends = {.before[0] = end_own(now->resets)};
 
-    const uint64_t start_ns = now->pairs != NULL ? clock_now_ns() : 0;
+    if (now->pairs != NULL && device->renderer == RENDERER_SOFTWARE) {
+        struct recording *const copies = begin_own(device, now);
 
-    if ((now->pairs != NULL || now->other_kits != NULL) && now->kit == NULL)
-        now->kit = kit_take(device, now->family);
-    if (now->pairs != NULL && now->kit != NULL) {
-        ends.before[0] = record_for_pairs(device, now, pairs_record_reset);
-        ends.after[1] = record_for_pairs(device, now, pairs_record_copy);
-        device->marks.cost_ns += clock_now_ns() - start_ns;
+        if (copies != NULL)
+            pairs_record_copy(device, copies->handle, now->pairs);
+        ends.after[1] = end_own(copies);
     }
     if (!has_family(device->shading_families, now->family))
         return ends;
-    if (!now->unmeasured && link_serial() != 0 && timestamps_prepare(device))
-        now->bracket = bracket_take(device, now->family);
+    if (!now->unmeasured && link_serial() != 0)
+        now->bracket = take_bracket(device, now);
     now->unmeasured = now->bracket == NULL;
     if (now->bracket != NULL) {
         ends.before[1] = now->bracket->opening;
@@ -108,9 +149,9 @@ struct batch_ends batch_end(struct vk_device *device, struct batch *batch)
 
 static bool is_finished(struct vk_device *device, const struct submitted *now)
 {
-    return (now->bracket == NULL || bracket_is_done(device, now->bracket)) &&
-           (now->kit == NULL ||
-            NEXT(device, GetFenceStatus)(device->handle, now->kit->fence) == VK_SUCCESS);
+    return (now->kit == NULL ||
+            NEXT(device, GetFenceStatus, device->handle, now->kit->fence) == VK_SUCCESS) &&
+           (now->bracket == NULL || bracket_is_done(device, now->bracket));
 }
 
 /* The GPU can't have worked for longer than we waited. A counter that stepped back seems to. */
@@ -129,15 +170,35 @@ static uint64_t ticks_to_ns(const struct vk_device *device, uint64_t ticks)
 /* The time of a finished batch that no earlier one has accounted for. */
 static uint64_t own_time_ns(struct vk_device *device, const struct submitted *now)
 {
-    struct stretch stretch = {.added_ns = now->time_ns};
-
     if (now->unmeasured || now->bracket == NULL)
         return now->unmeasured ? NS_UNKNOWN : now->earlier_ns;
-    stretch.length_ticks = bracket_read(device, now->bracket, &stretch.start_ticks);
+
+    const uint64_t *const ticks = now->bracket->ticks;
+    const struct stretch stretch = {ticks[0], (ticks[1] - ticks[0]) & device->tick_mask,
+                                    now->time_ns};
     if (!is_plausible(device, now, stretch.length_ticks))
         return NS_UNKNOWN;
     return now->earlier_ns +
            ticks_to_ns(device, busy_add(&device->batches.busy, stretch, device->tick_mask));
+}
+
+static void retire_pair(struct vk_device *device, const struct submitted *now, struct pair *pair,
+                        bool finished)
+{
+    if (pair->span != NULL) {
+        const uint64_t ticks = finished ? pair_read(device, pair) : 0;
+        const bool known = ticks != 0 && is_plausible(device, now, ticks);
+        const struct span_result result = {
+            .length_ns = known ? ticks_to_ns(device, ticks) : NS_UNKNOWN, .nested = true};
+
+        probe_lock();
+        span_resolve(pair->span, result);
+        probe_unlock();
+    }
+    /* If its buffer is submitted again, it is of no part. */
+    pair->shown = true;
+    pair->part = NO_PART;
+    pair_release(device, pair);
 }
 
 /* Resolves a batch's spans and recycles it. Its pairs are as unknown as it is. */
@@ -146,25 +207,17 @@ static void retire(struct vk_device *device, struct batch_list *list, struct bat
 {
     struct submitted *const now = &batch->now;
 
+    for (struct pair *pair = now->pairs, *next; pair != NULL; pair = next) {
+        next = pair->next;
+        retire_pair(device, now, pair, own_ns != NS_UNKNOWN);
+    }
     probe_lock();
     for (uint32_t i = 0; i < now->span_count; i++)
         span_resolve(now->spans[i], (struct span_result){.length_ns = own_ns});
-    for (const struct pair *pair = now->pairs; pair != NULL; pair = pair->next) {
-        const uint64_t ticks = pair_read(device, pair);
-        const bool known = own_ns != NS_UNKNOWN && ticks != 0 && is_plausible(device, now, ticks);
-
-        if (pair->span != NULL)
-            span_resolve(
-                pair->span,
-                (struct span_result){.length_ns = known ? ticks_to_ns(device, ticks) : NS_UNKNOWN,
-                                     .nested = true});
-    }
     probe_unlock();
     if (now->bracket != NULL)
         bracket_give(device, now->bracket);
-    pairs_give(device, &now->pairs);
-    kits_give(device, &now->kit);
-    kits_give(device, &now->other_kits);
+    kit_give(device, now->kit);
     TAILQ_REMOVE(list, batch, link);
     TAILQ_INSERT_HEAD(&device->batches.spare, batch, link);
 }
@@ -173,15 +226,13 @@ static void retire(struct vk_device *device, struct batch_list *list, struct bat
 static void merge_finished(struct vk_device *device)
 {
     struct batches *const batches = &device->batches;
-    struct batch *next;
+    struct batch *batch;
 
-    for (struct batch *batch = TAILQ_FIRST(&batches->unclaimed);
-         batches->unclaimed_count > UNCLAIMED_KEPT && (next = TAILQ_NEXT(batch, link)) != NULL;
-         batch = next) {
-        if (!is_finished(device, &batch->now))
-            continue;
-
+    while (batches->unclaimed_count > UNCLAIMED_KEPT &&
+           is_finished(device, &(batch = TAILQ_FIRST(&batches->unclaimed))->now)) {
+        struct batch *const next = TAILQ_NEXT(batch, link);
         const uint64_t own_ns = own_time_ns(device, &batch->now);
+
         next->now.draws += batch->now.draws;
         next->now.unmeasured |= own_ns == NS_UNKNOWN;
         next->now.earlier_ns += own_ns;
@@ -200,7 +251,7 @@ void batches_submitted(struct vk_device *device, VkQueue queue, struct batch_lis
 
     TAILQ_FOREACH (batch, list, link) {
         if (accepted && batch->now.kit != NULL)
-            NEXT(device, QueueSubmit)(queue, 0, NULL, batch->now.kit->fence);
+            NEXT(device, QueueSubmit, queue, 0, NULL, batch->now.kit->fence);
         count++;
     }
     pthread_mutex_lock(&batches->lock);
@@ -292,9 +343,9 @@ void batches_destroy(struct vk_device *device)
 
     TAILQ_CONCAT(&batches->running, &batches->unclaimed, link);
     while ((batch = TAILQ_FIRST(&batches->running)) != NULL) {
-        if (batch->now.kit != NULL)
-            NEXT(device, WaitForFences)
-        (device->handle, 1, &batch->now.kit->fence, VK_TRUE, TEARDOWN_WAIT_NS);
+        if (batch->now.kit != NULL && !is_finished(device, &batch->now))
+            NEXT(device, WaitForFences, device->handle, 1, &batch->now.kit->fence, VK_TRUE,
+                 TEARDOWN_WAIT_NS);
         retire(device, &batches->running, batch,
                is_finished(device, &batch->now) ? own_time_ns(device, &batch->now) : NS_UNKNOWN);
     }

@@ -16,6 +16,7 @@
 /* Swapchains in one present that get GPU time. */
 #define BATCH_FRAMES_MAX 8
 
+struct recording;
 struct vk_device;
 
 struct batch {
@@ -32,8 +33,8 @@ struct batch {
         VkSemaphore signals[BATCH_SIGNALS_MAX];
         struct bracket *bracket;
         struct pair *pairs;
-        struct kit *kit;        /* its own, whose fence ends it */
-        struct kit *other_kits; /* from the buffers in it */
+        struct kit *kit;          /* whose fence ends it */
+        struct recording *resets; /* in that kit */
         struct span *spans[BATCH_FRAMES_MAX];
         uint32_t span_count;
     } now;

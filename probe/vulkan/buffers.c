@@ -1,6 +1,7 @@
 #include "probe/vulkan/buffers.h"
 
 #include "probe/vulkan/recording.h"
+#include "probe/vulkan/stalling.h"
 
 #include <stdlib.h>
 
@@ -8,6 +9,7 @@ struct pool {
     LIST_HEAD(pool_buffers, recording) buffers;
     uint32_t family;
     bool timeable;
+    struct habit habit; /* of the last that was freed, for a program that allocates anew */
 };
 
 static void forget(struct recording *recording)
@@ -32,7 +34,7 @@ VkResult hook_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *
                                 const VkAllocationCallbacks *allocator, VkCommandPool *made)
 {
     struct vk_device *const device = device_of(handle);
-    const VkResult result = NEXT(device, CreateCommandPool)(handle, info, allocator, made);
+    const VkResult result = NEXT(device, CreateCommandPool, handle, info, allocator, made);
 
     if (result != VK_SUCCESS)
         return result;
@@ -40,7 +42,7 @@ VkResult hook_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *
     struct pool *const pool = calloc(1, sizeof *pool);
     if (pool == NULL || !objects_set(OBJECT(device, COMMAND_POOL, *made), (uintptr_t)pool)) {
         free(pool);
-        NEXT(device, DestroyCommandPool)(handle, *made, allocator);
+        NEXT(device, DestroyCommandPool, handle, *made, allocator);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     pool->family = info->queueFamilyIndex;
@@ -58,21 +60,26 @@ void hook_DestroyCommandPool(VkDevice handle, VkCommandPool gone,
 
     if (pool != NULL)
         buffers_forget_pool(pool);
-    NEXT(device, DestroyCommandPool)(handle, gone, allocator);
+    NEXT(device, DestroyCommandPool, handle, gone, allocator);
 }
 
-void hook_FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_t count,
+void hook_FreeCommandBuffers(VkDevice handle, VkCommandPool from, uint32_t count,
                              const VkCommandBuffer *buffers)
 {
+    struct vk_device *const device = device_of(handle);
+    struct pool *const pool = object_record(objects_get(OBJECT(device, COMMAND_POOL, from)));
+
     for (uint32_t i = 0; i < count; i++) {
         struct recording *const recording = recording_look_up(buffers[i]);
 
         if (recording != NULL) {
+            recording_clear(recording);
+            pool->habit = recording->habit;
             LIST_REMOVE(recording, in_pool);
             forget(recording);
         }
     }
-    NEXT(device_of(handle), FreeCommandBuffers)(handle, pool, count, buffers);
+    NEXT(device, FreeCommandBuffers, handle, from, count, buffers);
 }
 
 static bool remember(struct vk_device *device, struct pool *pool, VkCommandBuffer buffer,
@@ -85,6 +92,7 @@ static bool remember(struct vk_device *device, struct pool *pool, VkCommandBuffe
         free(recording);
         return false;
     }
+    recording->habit = pool->habit;
     LIST_INSERT_HEAD(&pool->buffers, recording, in_pool);
     return true;
 }
@@ -95,7 +103,7 @@ VkResult hook_AllocateCommandBuffers(VkDevice handle, const VkCommandBufferAlloc
     struct vk_device *const device = device_of(handle);
     struct pool *const pool =
         object_record(objects_get(OBJECT(device, COMMAND_POOL, info->commandPool)));
-    const VkResult result = NEXT(device, AllocateCommandBuffers)(handle, info, buffers);
+    const VkResult result = NEXT(device, AllocateCommandBuffers, handle, info, buffers);
     const uint32_t count = info->commandBufferCount;
 
     for (uint32_t i = 0; result == VK_SUCCESS && i < count; i++) {
@@ -116,5 +124,9 @@ VkResult hook_BeginCommandBuffer(VkCommandBuffer buffer, const VkCommandBufferBe
 
 VkResult hook_EndCommandBuffer(VkCommandBuffer buffer)
 {
-    return recording_end(recording_of(buffer));
+    struct recording *const recording = recording_of(buffer);
+
+    if (recording->now.draws != 0)
+        stalling_note_drawing(recording->device);
+    return recording_end(recording);
 }

@@ -33,8 +33,11 @@ uint64_t busy_add(struct busy *busy, struct stretch added, uint64_t tick_mask)
         covered += old->length_ticks;
         old->length_ticks = 0;
     }
-    added.start_ticks += (uint64_t)first;
-    added.length_ticks = (uint64_t)(last - first);
+
+    /* One that never ends has to stay short of the counter's range. */
+    const uint64_t length = (uint64_t)(last - first);
+    added.length_ticks = min_u64(length, tick_mask / 4);
+    added.start_ticks += (uint64_t)last - added.length_ticks;
     busy->stretches[busy->oldest++ % BUSY_STRETCHES] = added;
-    return added.length_ticks - covered;
+    return length - covered;
 }

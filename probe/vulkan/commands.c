@@ -57,7 +57,7 @@
     {                                                                                              \
         __attribute__((unused)) const char *const name = "vkCmd" #id;                              \
         before;                                                                                    \
-        NEXT(r->device, Cmd##id)(ARGS_##signature);                                                \
+        NEXT(r->device, Cmd##id, ARGS_##signature);                                                \
         after;                                                                                     \
     }                                                                                              \
     static void replay_##id(struct recording *r, const void *arguments)                            \

@@ -24,8 +24,8 @@ static void examine_families(struct vk_device *device, VkPhysicalDevice physical
     VkQueueFamilyProperties families[FAMILIES_MAX];
     uint32_t count = FAMILIES_MAX;
 
-    INSTANCE_NEXT(device->instance, GetPhysicalDeviceQueueFamilyProperties)
-    (physical, &count, families);
+    INSTANCE_NEXT(device->instance, GetPhysicalDeviceQueueFamilyProperties, physical, &count,
+                  families);
     device->tick_mask = UINT64_MAX;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t bits = families[i].timestampValidBits;
@@ -48,14 +48,15 @@ void device_examine(struct vk_device *device, VkPhysicalDevice physical,
     struct wire_stream *const description = &device->core.description;
     VkPhysicalDeviceProperties properties;
 
-    INSTANCE_NEXT(device->instance, GetPhysicalDeviceProperties)(physical, &properties);
-    INSTANCE_NEXT(device->instance, GetPhysicalDeviceMemoryProperties)(physical, &device->memory);
+    INSTANCE_NEXT(device->instance, GetPhysicalDeviceProperties, physical, &properties);
+    INSTANCE_NEXT(device->instance, GetPhysicalDeviceMemoryProperties, physical, &device->memory);
     examine_families(device, physical);
     /* Each GPU of a group would write the same query, by a clock of its own. */
     if (group != NULL && group->physicalDeviceCount > 1)
         device->timed_families = 0;
     device->renderer = renderer_of(&properties);
     device->core.defers = device->renderer == RENDERER_SOFTWARE;
+    device->core.only_inline = !device->core.defers;
     device->core.cut_guess_ns = (device->core.defers ? 50 : 10) * NS_PER_US;
     device->tick_ns = properties.limits.timestampPeriod;
 
@@ -82,7 +83,7 @@ VkCommandBuffer device_allocate_buffer(struct vk_device *device, VkCommandPool p
     VkCommandBuffer buffer;
 
     /* The layers below find their state by the loader's pointer in it (LLP_LAYER_19). */
-    return NEXT(device, AllocateCommandBuffers)(device->handle, &info, &buffer) == VK_SUCCESS &&
+    return NEXT(device, AllocateCommandBuffers, device->handle, &info, &buffer) == VK_SUCCESS &&
                    device->set_loader_data(device->handle, buffer) == VK_SUCCESS
                ? buffer
                : NULL;

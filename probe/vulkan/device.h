@@ -13,17 +13,29 @@
 #include <pthread.h>
 #include <vulkan/vk_layer.h>
 
-#define FAMILIES_MAX 16
-
 enum renderer {
     RENDERER_IMMEDIATE,
     RENDERER_TILED,    /* runs a pass tile by tile, so a timestamp inside one says nothing */
     RENDERER_SOFTWARE, /* likewise, but it can be made to finish its work inside a pass */
 };
 
+#define EACH_INSTANCE_FUNCTION(F)                                                                  \
+    F(CreateWaylandSurfaceKHR)                                                                     \
+    F(CreateXcbSurfaceKHR)                                                                         \
+    F(CreateXlibSurfaceKHR)                                                                        \
+    F(DestroyInstance)                                                                             \
+    F(DestroySurfaceKHR)                                                                           \
+    F(GetPhysicalDeviceMemoryProperties) F(GetPhysicalDeviceProperties)                            \
+        F(GetPhysicalDeviceQueueFamilyProperties)
+
 struct vk_instance {
     VkInstance handle;
     PFN_vkGetInstanceProcAddr get_next;
+#define MEMBER(name) PFN_vkVoidFunction name;
+    EACH_INSTANCE_FUNCTION(MEMBER)
+#undef MEMBER
+    PFN_vkVoidFunction
+        debug_utils[FUNCTION_LIMIT]; /* some layers offer these only to an instance */
     uint32_t api_version;
     bool inert; /* it serves a GL driver, whose frames the GL hooks count */
 };
@@ -43,6 +55,11 @@ struct vk_device {
     double tick_ns;
     _Atomic bool misses_commands; /* some go by unseen, so no journal can be trusted */
     _Atomic uint64_t layouts_made;
+    _Atomic uint32_t frames; /* of all its streams */
+
+    /* What threads that record draws, but end no frames, have spent since the last frame. */
+    _Atomic uint64_t compile_ns;
+    const char *_Atomic compile_call;
 
     pthread_mutex_t lock; /* over `opaque` and the three below; no other is taken inside it */
     struct timestamps timestamps;
@@ -66,8 +83,7 @@ static inline struct vk_device *device_of(const void *handle)
     return object_record(objects_get(FAMILY_OF(DEVICE, handle)));
 }
 
-#define INSTANCE_NEXT(instance, name)                                                              \
-    ((PFN_vk##name)(instance)->get_next((instance)->handle, "vk" #name))
+#define INSTANCE_NEXT(instance, name, ...) ((PFN_vk##name)(instance)->name)(__VA_ARGS__)
 
 static inline bool has_family(uint32_t families, uint32_t family)
 {

@@ -15,7 +15,7 @@ static void take_frame(struct vk_device *device, uint64_t begin_ns)
 {
     struct batch_list frame = TAILQ_HEAD_INITIALIZER(frame);
 
-    stalls_before_present(&thread_stalls, begin_ns);
+    stalling_end_frame(device, begin_ns);
     device->unpresented.stalls = thread_stalls;
     batches_claim(&device->batches, NULL, 0, &frame);
     rounds_take_frame(device, &device->unpresented, &frame);
@@ -58,7 +58,7 @@ void hook_QueueInsertDebugUtilsLabelEXT(VkQueue queue, const VkDebugUtilsLabelEX
 {
     struct vk_device *const device = device_of(queue);
 
-    NEXT(device, QueueInsertDebugUtilsLabelEXT)(queue, label);
+    NEXT(device, QueueInsertDebugUtilsLabelEXT, queue, label);
     if (endings_is_marker(label->pLabelName))
         endings_offer(device, WIRE_BOUNDARY_MARKER, NULL, clock_now_ns());
 }

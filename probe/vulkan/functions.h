@@ -14,8 +14,8 @@ enum function {
     FUNCTION_LIMIT,
 };
 
-/* The function of the next layer, or of the driver. */
-#define NEXT(device, name) ((PFN_vk##name)(device)->next[FUNCTION_##name])
+/* Calls the function of the next layer, or of the driver. */
+#define NEXT(device, name, ...) ((PFN_vk##name)(device)->next[FUNCTION_##name])(__VA_ARGS__)
 
 /* With these types, the compiler checks each hook against the Khronos headers. */
 #define DECLARE_HOOK(name) __typeof__(*(PFN_vk##name)0) hook_##name;

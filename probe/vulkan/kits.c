@@ -12,8 +12,8 @@ static void destroy_kit(struct vk_device *device, struct kit *kit)
             recording_free(buffer);
         }
     }
-    NEXT(device, DestroyCommandPool)(device->handle, kit->pool, NULL);
-    NEXT(device, DestroyFence)(device->handle, kit->fence, NULL);
+    NEXT(device, DestroyCommandPool, device->handle, kit->pool, NULL);
+    NEXT(device, DestroyFence, device->handle, kit->fence, NULL);
     free(kit);
 }
 
@@ -29,8 +29,8 @@ static struct kit *make_kit(struct vk_device *device, uint32_t family)
     if (kit == NULL)
         return NULL;
     kit->family = family;
-    if (NEXT(device, CreateCommandPool)(device->handle, &pool, NULL, &kit->pool) == VK_SUCCESS &&
-        NEXT(device, CreateFence)(device->handle, &fence, NULL, &kit->fence) == VK_SUCCESS)
+    if (NEXT(device, CreateCommandPool, device->handle, &pool, NULL, &kit->pool) == VK_SUCCESS &&
+        NEXT(device, CreateFence, device->handle, &fence, NULL, &kit->fence) == VK_SUCCESS)
         return kit;
     destroy_kit(device, kit);
     return NULL;
@@ -45,10 +45,8 @@ struct kit *kit_take(struct vk_device *device, uint32_t family)
         place = &(*place)->next;
 
     struct kit *const kit = *place;
-    if (kit != NULL) {
+    if (kit != NULL)
         *place = kit->next;
-        kit->next = NULL;
-    }
     device_unlock(device);
     return kit != NULL ? kit : make_kit(device, family);
 }
@@ -76,35 +74,31 @@ struct recording *kit_begin(struct vk_device *device, struct kit *kit, bool seco
         return NULL;
     LIST_INSERT_HEAD(&kit->used, buffer, in_pool);
     info.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO;
-    info.flags = (info.flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) |
-                 VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
+    info.flags &= VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+    buffer->is_copy = true;
     if (recording_begin(buffer, &info) != VK_SUCCESS)
         return NULL;
-    buffer->now.is_copy = true;
     buffer->now.kit = kit;
     return buffer;
 }
 
-void kits_give(struct vk_device *device, struct kit **kits)
+void kit_give(struct vk_device *device, struct kit *kit)
 {
-    while (*kits != NULL) {
-        struct kit *const kit = *kits;
+    if (kit == NULL)
+        return;
+    while (!LIST_EMPTY(&kit->used)) {
+        struct recording *const buffer = LIST_FIRST(&kit->used);
 
-        *kits = kit->next;
-        while (!LIST_EMPTY(&kit->used)) {
-            struct recording *const buffer = LIST_FIRST(&kit->used);
-
-            recording_clear(buffer);
-            LIST_REMOVE(buffer, in_pool);
-            LIST_INSERT_HEAD(&kit->spare[buffer->secondary], buffer, in_pool);
-        }
-        NEXT(device, ResetCommandPool)(device->handle, kit->pool, 0);
-        NEXT(device, ResetFences)(device->handle, 1, &kit->fence);
-        device_lock(device);
-        kit->next = device->spare_kits;
-        device->spare_kits = kit;
-        device_unlock(device);
+        recording_clear(buffer);
+        LIST_REMOVE(buffer, in_pool);
+        LIST_INSERT_HEAD(&kit->spare[buffer->secondary], buffer, in_pool);
     }
+    NEXT(device, ResetCommandPool, device->handle, kit->pool, 0);
+    NEXT(device, ResetFences, device->handle, 1, &kit->fence);
+    device_lock(device);
+    kit->next = device->spare_kits;
+    device->spare_kits = kit;
+    device_unlock(device);
 }
 
 void kits_destroy(struct vk_device *device)

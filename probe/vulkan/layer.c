@@ -9,25 +9,32 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The names are not pointers, so that every process that loads the probe has less to relocate. */
-static const struct {
-    char name[40];
-    PFN_vkVoidFunction hook;
-} functions[FUNCTION_LIMIT] = {
-#define HOOK(name) {"vk" #name, (PFN_vkVoidFunction)hook_##name},
-#define USE(name) {"vk" #name, NULL},
+/* Neither of these is a table of addresses, which each process with the probe would relocate. */
+static const char names[FUNCTION_LIMIT][40] = {
+#define HOOK(name) "vk" #name,
+#define USE(name) "vk" #name,
 #include "probe/vulkan/functions.def"
 #undef HOOK
 #undef USE
-#define COMMAND(name, ...) {"vkCmd" #name, (PFN_vkVoidFunction)hook_Cmd##name},
+#define COMMAND(name, ...) "vkCmd" #name,
 #include "probe/vulkan/command-list.h"
 };
 
-static PFN_vkVoidFunction find_hook(const char *name)
+static PFN_vkVoidFunction find_hook(const char *wanted)
 {
-    for (size_t i = 0; i < FUNCTION_LIMIT; i++)
-        if (strcmp(functions[i].name, name) == 0)
-            return functions[i].hook;
+    enum function function = 0;
+
+    while (function < FUNCTION_LIMIT && strcmp(names[function], wanted) != 0)
+        function++;
+#define HOOK(name)                                                                                 \
+    if (function == FUNCTION_##name)                                                               \
+        return (PFN_vkVoidFunction)hook_##name;
+#define USE(name)
+#include "probe/vulkan/functions.def"
+#define COMMAND(name, ...) HOOK(Cmd##name)
+#include "probe/vulkan/command-list.h"
+#undef HOOK
+#undef USE
     return NULL;
 }
 
@@ -49,6 +56,16 @@ static bool serves_gl(const VkApplicationInfo *application)
     return engine != NULL && (strcmp(engine, "mesa zink") == 0 || strcmp(engine, "ANGLE") == 0);
 }
 
+/* If ours is the last layer, a look-up after vkCreateInstance has returned finds the first. */
+static void load_instance_functions(struct vk_instance *instance)
+{
+#define LOAD(name) instance->name = instance->get_next(instance->handle, "vk" #name);
+    EACH_INSTANCE_FUNCTION(LOAD)
+    for (size_t i = 0; i < FUNCTION_LIMIT; i++)
+        if (strstr(names[i], "DebugUtils") != NULL)
+            instance->debug_utils[i] = instance->get_next(instance->handle, names[i]);
+}
+
 static VkResult create_instance(const VkInstanceCreateInfo *info,
                                 const VkAllocationCallbacks *allocator, VkInstance *made)
 {
@@ -66,13 +83,15 @@ static VkResult create_instance(const VkInstanceCreateInfo *info,
                                 : VK_API_VERSION_1_0;
     loader->u.pLayerInfo = loader->u.pLayerInfo->pNext;
 
-    VkResult result = INSTANCE_NEXT(instance, CreateInstance)(info, allocator, made);
+    VkResult result =
+        ((PFN_vkCreateInstance)instance->get_next(NULL, "vkCreateInstance"))(info, allocator, made);
     if (result == VK_SUCCESS) {
         instance->handle = *made;
+        load_instance_functions(instance);
         probe_debug("Vulkan instance%s", instance->inert ? " of a GL driver: left alone" : "");
         if (objects_set(FAMILY_OF(INSTANCE, *made), (uintptr_t)instance))
             return result;
-        INSTANCE_NEXT(instance, DestroyInstance)(*made, allocator);
+        INSTANCE_NEXT(instance, DestroyInstance, *made, allocator);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     free(instance);
@@ -98,19 +117,16 @@ static void destroy_instance(VkInstance handle, const VkAllocationCallbacks *all
     struct vk_instance *const instance = object_record(objects_take(FAMILY_OF(INSTANCE, handle)));
 
     objects_take_all(instance, release);
-    INSTANCE_NEXT(instance, DestroyInstance)(handle, allocator);
+    INSTANCE_NEXT(instance, DestroyInstance, handle, allocator);
     free(instance);
 }
 
 static void load_functions(struct vk_device *device, PFN_vkGetDeviceProcAddr get_next)
 {
     for (size_t i = 0; i < FUNCTION_LIMIT; i++) {
-        const char *const name = functions[i].name;
-
-        device->next[i] = get_next(device->handle, name);
-        /* These belong to an instance extension, and some layers offer them only that way. */
-        if (device->next[i] == NULL && strstr(name, "DebugUtils") != NULL)
-            device->next[i] = device->instance->get_next(device->instance->handle, name);
+        device->next[i] = get_next(device->handle, names[i]);
+        if (device->next[i] == NULL)
+            device->next[i] = device->instance->debug_utils[i];
     }
     device->next[FUNCTION_GetDeviceProcAddr] = (PFN_vkVoidFunction)get_next;
 }
@@ -141,7 +157,7 @@ static VkResult create_device(VkPhysicalDevice physical, const VkDeviceCreateInf
         batches_init(&device->batches);
         if (objects_set(FAMILY_OF(DEVICE, *made), (uintptr_t)device))
             return result;
-        NEXT(device, DestroyDevice)(*made, allocator);
+        NEXT(device, DestroyDevice, *made, allocator);
         result = VK_ERROR_OUT_OF_HOST_MEMORY;
     }
     free(device);
@@ -161,7 +177,7 @@ void hook_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
     objects_take_all(device, release);
     kits_destroy(device);
     timestamps_destroy(device);
-    NEXT(device, DestroyDevice)(handle, allocator);
+    NEXT(device, DestroyDevice, handle, allocator);
     pthread_mutex_destroy(&device->lock);
     free(device);
 }
@@ -184,7 +200,7 @@ void hook_GetDeviceQueue(VkDevice handle, uint32_t family, uint32_t index, VkQue
 {
     struct vk_device *const device = device_of(handle);
 
-    NEXT(device, GetDeviceQueue)(handle, family, index, queue);
+    NEXT(device, GetDeviceQueue, handle, family, index, queue);
     add_queue(device, *queue, family);
 }
 
@@ -192,7 +208,7 @@ void hook_GetDeviceQueue2(VkDevice handle, const VkDeviceQueueInfo2 *info, VkQue
 {
     struct vk_device *const device = device_of(handle);
 
-    NEXT(device, GetDeviceQueue2)(handle, info, queue);
+    NEXT(device, GetDeviceQueue2, handle, info, queue);
     add_queue(device, *queue, info->queueFamilyIndex);
 }
 
@@ -200,7 +216,7 @@ void hook_GetDeviceQueue2(VkDevice handle, const VkDeviceQueueInfo2 *info, VkQue
 PFN_vkVoidFunction hook_GetDeviceProcAddr(VkDevice handle, const char *name)
 {
     struct vk_device *const device = device_of(handle);
-    const PFN_vkVoidFunction next = NEXT(device, GetDeviceProcAddr)(handle, name);
+    const PFN_vkVoidFunction next = NEXT(device, GetDeviceProcAddr, handle, name);
     const PFN_vkVoidFunction hook = next != NULL ? find_hook(name) : NULL;
 
     if (hook == (PFN_vkVoidFunction)hook_DestroyDevice ||

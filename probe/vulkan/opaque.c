@@ -18,12 +18,16 @@
 
 typedef void any_command(VkCommandBuffer buffer, ANYTHING(uintptr_t, double));
 
-__attribute__((noinline)) static any_command *notice(VkCommandBuffer buffer, unsigned slot)
+static _Thread_local unsigned called_slot __attribute__((tls_model("initial-exec")));
+
+__attribute__((noinline)) static void pass_on(VkCommandBuffer buffer, ANYTHING(uintptr_t, double))
 {
     struct recording *const recording = recording_of(buffer);
+    any_command *const command = (any_command *)recording->device->opaque[called_slot];
 
+    command(buffer, ANYTHING(, ));
+    /* With this last, the call is no jump, which would write to the caller's part of the stack. */
     recording->journal.whole = false;
-    return (any_command *)recording->device->opaque[slot];
 }
 
 /* The slots are numbered in octal, with three digits. */
@@ -36,7 +40,8 @@ __attribute__((noinline)) static any_command *notice(VkCommandBuffer buffer, uns
 #define STUB(slot)                                                                                 \
     static void stub_##slot(VkCommandBuffer buffer, ANYTHING(uintptr_t, double))                   \
     {                                                                                              \
-        notice(buffer, slot)(buffer, ANYTHING(, ));                                                \
+        called_slot = slot;                                                                        \
+        pass_on(buffer, ANYTHING(, ));                                                             \
     }
 EACH_SLOT(STUB)
 

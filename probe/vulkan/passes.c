@@ -72,7 +72,7 @@ void passes_begin(struct recording *recording, const VkRenderPassBeginInfo *info
     add_pass(recording, (struct step_pass){.render_pass = info->renderPass,
                                            .framebuffer = info->framebuffer,
                                            .extent = info->renderArea.extent});
-    if (recording->steps.whole)
+    if (recording->steps.whole || recording->now.stamping)
         recording->now.pass_views =
             objects_get(OBJECT(recording->device, RENDER_PASS, info->renderPass));
     load(recording, contents == VK_SUBPASS_CONTENTS_INLINE, name);

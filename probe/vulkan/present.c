@@ -37,7 +37,7 @@ VkResult hook_CreateSwapchainKHR(VkDevice handle, const VkSwapchainCreateInfoKHR
                                  const VkAllocationCallbacks *allocator, VkSwapchainKHR *made)
 {
     struct vk_device *const device = device_of(handle);
-    const VkResult result = NEXT(device, CreateSwapchainKHR)(handle, info, allocator, made);
+    const VkResult result = NEXT(device, CreateSwapchainKHR, handle, info, allocator, made);
     const struct vk_surface *const surface =
         result == VK_SUCCESS ? surface_use(device->instance, info->surface) : NULL;
 
@@ -59,7 +59,7 @@ void hook_DestroySwapchainKHR(VkDevice handle, VkSwapchainKHR gone,
 
     objects_take(OBJECT(device, SWAPCHAIN_KHR, gone));
     batches_collect_now(device);
-    NEXT(device, DestroySwapchainKHR)(handle, gone, allocator);
+    NEXT(device, DestroySwapchainKHR, handle, gone, allocator);
 }
 
 static uint64_t wait_begins(void)
@@ -67,14 +67,15 @@ static uint64_t wait_begins(void)
     return link_serial() != 0 ? clock_now_ns() : 0;
 }
 
-/* Vulkan may hold a program back at any of these calls where GL would do it in the swap. */
-static VkResult wait_ends(const struct vk_device *device, VkSwapchainKHR swapchain,
+/* Vulkan may hold a program back in acquiring an image, where GL would do it in the swap. */
+static VkResult wait_ends(const struct vk_device *device, VkSwapchainKHR swapchain, VkFence fence,
                           uint64_t begin_ns, VkResult result)
 {
     struct vk_surface *const surface = begin_ns != 0 ? surface_of(device, swapchain) : NULL;
 
     if (surface != NULL)
         surface->waited_ns += clock_now_ns() - begin_ns;
+    stalling_note_acquisition(fence);
     return result;
 }
 
@@ -85,8 +86,8 @@ VkResult hook_AcquireNextImageKHR(VkDevice handle, VkSwapchainKHR swapchain, uin
     const uint64_t begin_ns = wait_begins();
 
     return wait_ends(
-        device, swapchain, begin_ns,
-        NEXT(device, AcquireNextImageKHR)(handle, swapchain, timeout_ns, semaphore, fence, index));
+        device, swapchain, fence, begin_ns,
+        NEXT(device, AcquireNextImageKHR, handle, swapchain, timeout_ns, semaphore, fence, index));
 }
 
 VkResult hook_AcquireNextImage2KHR(VkDevice handle, const VkAcquireNextImageInfoKHR *info,
@@ -95,18 +96,8 @@ VkResult hook_AcquireNextImage2KHR(VkDevice handle, const VkAcquireNextImageInfo
     const struct vk_device *const device = device_of(handle);
     const uint64_t begin_ns = wait_begins();
 
-    return wait_ends(device, info->swapchain, begin_ns,
-                     NEXT(device, AcquireNextImage2KHR)(handle, info, index));
-}
-
-VkResult hook_WaitForPresentKHR(VkDevice handle, VkSwapchainKHR swapchain, uint64_t id,
-                                uint64_t timeout_ns)
-{
-    const struct vk_device *const device = device_of(handle);
-    const uint64_t begin_ns = wait_begins();
-
-    return wait_ends(device, swapchain, begin_ns,
-                     NEXT(device, WaitForPresentKHR)(handle, swapchain, id, timeout_ns));
+    return wait_ends(device, info->swapchain, info->fence, begin_ns,
+                     NEXT(device, AcquireNextImage2KHR, handle, info, index));
 }
 
 /* Otherwise the user has asked for frames to be ended by something else. */
@@ -115,13 +106,15 @@ static bool boundary_is_swap(void)
     return link_frame_end() <= WIRE_BOUNDARY_SWAP || link_frame_end() == WIRE_BOUNDARY_LIMIT;
 }
 
-static void before_present(struct vk_device *device, const VkPresentInfoKHR *info,
-                           struct batch_list *frame, uint64_t begin_ns)
+/* Returns how long the thread has waited for the display in this frame. */
+static uint64_t before_present(struct vk_device *device, const VkPresentInfoKHR *info,
+                               struct batch_list *frame, uint64_t begin_ns)
 {
     const int error = errno;
 
-    if (link_attach(begin_ns))
-        stalls_before_present(&thread_stalls, begin_ns);
+    link_attach(begin_ns);
+
+    const uint64_t waited_ns = stalling_end_frame(device, begin_ns);
     pthread_mutex_lock(&device->batches.lock);
     if (boundary_is_swap())
         batches_claim(&device->batches, info->pWaitSemaphores, info->waitSemaphoreCount, frame);
@@ -133,6 +126,7 @@ static void before_present(struct vk_device *device, const VkPresentInfoKHR *inf
             display_before_present(surface->key, begin_ns);
     }
     errno = error;
+    return waited_ns;
 }
 
 /* The surface of a swapchain whose image was taken, or NULL. */
@@ -145,7 +139,7 @@ static struct vk_surface *shown_on(const struct vk_device *device, const VkPrese
 }
 
 static void after_present(struct vk_device *device, const VkPresentInfoKHR *info, VkResult result,
-                          struct batch_list *frame, uint64_t begin_ns)
+                          struct batch_list *frame, uint64_t begin_ns, uint64_t waited_ns)
 {
     const uint64_t end_ns = clock_now_ns();
     const int error = errno;
@@ -162,9 +156,11 @@ static void after_present(struct vk_device *device, const VkPresentInfoKHR *info
     batches_collect(device);
     for (uint32_t i = 0; i < info->swapchainCount; i++) {
         if ((surface = shown_on(device, info, i, result)) != NULL) {
+            const uint64_t early_ns = waited_ns + atomic_exchange(&surface->waited_ns, 0);
+
             surface->lane.stalls = thread_stalls;
             boundary_present(&surface->lane, surface->key, &device->core,
-                             begin_ns - atomic_exchange(&surface->waited_ns, 0), end_ns);
+                             begin_ns - min_u64(early_ns, begin_ns), end_ns);
             rounds_prepare(device, &surface->lane);
         }
     }
@@ -184,9 +180,9 @@ VkResult hook_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *given)
     /* One swapchain may be out of date while the others are shown. */
     if (info.pResults == NULL && info.swapchainCount > 1 && info.swapchainCount <= BATCH_FRAMES_MAX)
         info.pResults = results;
-    before_present(device, &info, &frame, begin_ns);
 
-    const VkResult result = NEXT(device, QueuePresentKHR)(queue, &info);
-    after_present(device, &info, result, &frame, begin_ns);
+    const uint64_t waited_ns = before_present(device, &info, &frame, begin_ns);
+    const VkResult result = NEXT(device, QueuePresentKHR, queue, &info);
+    after_present(device, &info, result, &frame, begin_ns, waited_ns);
     return result;
 }

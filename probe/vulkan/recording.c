@@ -8,6 +8,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A buffer of a ring comes round within so many frames. */
+#define HABIT_GAP_FRAMES 16
+
+/* So many recordings in a row make a buffer fleeting, or fewer if its journal is of no use. */
+#define HABIT_FORMED 256
+#define HABIT_WITHOUT_JOURNAL 32
+
+/* The journal of fewer calls costs too little to risk that the buffer will be kept after all. */
+#define HABIT_FEWEST_CALLS 64
+
 _Thread_local struct recording_cache recording_cache __attribute__((tls_model("initial-exec")));
 _Atomic uint32_t recordings_freed;
 
@@ -33,11 +43,36 @@ struct recording *recording_make(struct vk_device *device, VkCommandBuffer handl
     return recording;
 }
 
+void recording_release_pairs(struct recording *recording)
+{
+    for (struct pair *pair; (pair = recording->now.pairs) != NULL;) {
+        recording->now.pairs = pair->next_in_buffer;
+        pair_release(recording->device, pair);
+    }
+}
+
+/* Judges the recording that is being given up. */
+static void update_habit(struct recording *recording)
+{
+    const struct contents *const now = &recording->now;
+    struct habit *const habit = &recording->habit;
+    const uint32_t frame = recording->device->frames;
+    const bool kept = recording->journal.whole;
+
+    if (frame - habit->frame > HABIT_GAP_FRAMES || now->once ||
+        (kept && now->calls < HABIT_FEWEST_CALLS))
+        habit->strength = 0;
+    else if (frame != habit->frame && now->calls != 0 && habit->strength < HABIT_FORMED)
+        habit->strength += kept ? 1 : HABIT_WITHOUT_JOURNAL;
+    habit->frame = frame;
+}
+
 void recording_clear(struct recording *recording)
 {
-    pairs_give(recording->device, &recording->now.pairs);
-    if (!recording->now.is_copy)
-        kits_give(recording->device, &recording->now.kit);
+    update_habit(recording);
+    recording_release_pairs(recording);
+    if (!recording->is_copy)
+        kit_give(recording->device, recording->now.kit);
     recording->now = (struct contents){0};
 }
 
@@ -53,12 +88,17 @@ VkResult recording_begin(struct recording *recording, const VkCommandBufferBegin
 {
     struct vk_device *const device = recording->device;
     struct contents *const now = &recording->now;
-    const bool once = (info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) != 0;
     const bool in_pass = (info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) != 0;
 
     recording_clear(recording);
-    journal_restart(&recording->journal, recording->timeable && !once && info->pNext == NULL);
-    steps_restart(&recording->steps, recording->timeable && (!once || device->marks.listing));
+    now->once = (info->flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) != 0;
+    now->simultaneous = (info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT) != 0;
+
+    /* A buffer that may be pending twice would write its queries twice. */
+    const bool fleeting = recording->is_copy || now->once ||
+                          (recording->habit.strength >= HABIT_FORMED && !now->simultaneous);
+    journal_restart(&recording->journal, recording->timeable && !fleeting && info->pNext == NULL);
+    steps_restart(&recording->steps, recording->timeable && (!fleeting || device->marks.listing));
     if (recording->steps.whole)
         memset(recording->lookalikes, 0, sizeof recording->lookalikes);
     if (recording->journal.whole) {
@@ -69,12 +109,11 @@ VkResult recording_begin(struct recording *recording, const VkCommandBufferBegin
                 ? journal_copy_inheritance(&recording->journal, info->pInheritanceInfo)
                 : NULL;
     }
-    now->simultaneous = (info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT) != 0;
-    now->stamping = recording->steps.whole && once && !now->simultaneous;
+    now->stamping = recording->steps.whole && fleeting && !now->simultaneous;
     now->views = 1;
     if (recording->secondary && in_pass && recording->steps.whole)
         passes_inherit(recording, info->pInheritanceInfo);
-    return NEXT(device, BeginCommandBuffer)(recording->handle, info);
+    return NEXT(device, BeginCommandBuffer, recording->handle, info);
 }
 
 static void close_pair(struct recording *recording)
@@ -93,7 +132,7 @@ void recording_break(struct recording *recording)
 VkResult recording_end(struct recording *recording)
 {
     recording_break(recording);
-    return NEXT(recording->device, EndCommandBuffer)(recording->handle);
+    return NEXT(recording->device, EndCommandBuffer, recording->handle);
 }
 
 /* Tells a call from the earlier ones in this buffer that have the same signature. Never 0. */
@@ -108,11 +147,11 @@ static void open_pair(struct recording *recording, bool empty)
 {
     struct contents *const now = &recording->now;
 
-    now->open = pair_open(recording->device, recording->handle, now->views);
+    now->open = pair_open(recording->device, recording->handle, recording->secondary, now->views);
     if (now->open == NULL)
         return;
     now->open->empty = empty;
-    now->open->next = now->pairs;
+    now->open->next_in_buffer = now->pairs;
     now->pairs = now->open;
     if (empty)
         close_pair(recording);
@@ -222,27 +261,4 @@ void recording_pop_label(struct recording *recording)
 void recording_insert_label(struct recording *recording, const char *label)
 {
     recording->now.ends_frame |= endings_is_marker(label);
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the program nests its buffers
-void recording_hand_over(struct recording *recording, struct pair **pairs, struct kit **kits)
-{
-    struct contents *const now = &recording->now;
-
-    if (!now->is_copy && now->kit != NULL) {
-        now->kit->next = *kits;
-        *kits = now->kit;
-        now->kit = NULL;
-    }
-    while (now->pairs != NULL) {
-        struct pair *const pair = now->pairs;
-
-        now->pairs = pair->next;
-        pair->next = *pairs;
-        *pairs = pair;
-    }
-    while (now->stamped != NULL) {
-        recording_hand_over(now->stamped, pairs, kits);
-        now->stamped = now->stamped->now.next_stamped;
-    }
 }

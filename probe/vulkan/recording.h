@@ -1,7 +1,8 @@
 /*
  * What is in a command buffer: its draws, its steps, and the pairs that are timed in it. Only a
- * buffer for one submission gets timestamps, so none outlasts the frame that it was meant for. Any
- * other keeps a journal, from which replay.c makes such a buffer when one is wanted.
+ * fleeting buffer gets timestamps, so that none outlasts the frame that it was meant for: one that
+ * says it is for one submission, or that the program has long been recording anew for each. Any
+ * other keeps a journal, from which replay.c makes a fleeting copy when one is wanted.
  *
  * A recording needs no lock: the program records a buffer on one thread at a time, and not while
  * it is being submitted.
@@ -15,6 +16,12 @@
 
 #define LOOKALIKE_SLOTS 1024
 
+/* How regularly a buffer has been recorded anew without saying that it is for one submission. */
+struct habit {
+    uint32_t strength;
+    uint32_t frame; /* the device's, when it was last begun */
+};
+
 struct recording {
     VkCommandBuffer handle;
     struct vk_device *device;
@@ -25,6 +32,8 @@ struct recording {
     uint32_t family;
     bool secondary;
     bool timeable; /* by its family, and not protected */
+    bool is_copy;  /* it is our own, in a kit */
+    struct habit habit;
 
     /* From here on, set when the recording begins. */
     VkCommandBufferBeginInfo begin; /* if the journal is whole */
@@ -33,9 +42,9 @@ struct recording {
         uint32_t calls;
         uint32_t draws;
         uint32_t kinds; /* a WORK_BIT for each */
+        bool once;      /* it can be submitted only once */
         bool simultaneous;
         bool stamping;   /* it may get pairs */
-        bool is_copy;    /* of another, by replay */
         bool spoiled;    /* it is a copy that lacks something */
         bool suspends;   /* it leaves a render pass suspended, somewhere */
         bool ends_frame; /* it has the marker for that */
@@ -80,7 +89,9 @@ static inline struct recording *recording_of(VkCommandBuffer handle)
 struct recording *recording_make(struct vk_device *device, VkCommandBuffer handle, uint32_t family,
                                  bool secondary, bool timeable);
 
-/* Gives back the pairs and the kit of a buffer that was not submitted. */
+void recording_release_pairs(struct recording *recording);
+
+/* Empties a buffer that is not pending, and gives back its pairs and its kit. */
 void recording_clear(struct recording *recording);
 
 void recording_free(struct recording *recording);
@@ -103,6 +114,3 @@ void recording_bind(struct recording *recording, VkPipelineBindPoint point, VkPi
 void recording_push_label(struct recording *recording, const char *label);
 void recording_pop_label(struct recording *recording);
 void recording_insert_label(struct recording *recording, const char *label);
-
-/* Moves the pairs and kits of a buffer that is being submitted, and its secondaries', to lists. */
-void recording_hand_over(struct recording *recording, struct pair **pairs, struct kit **kits);

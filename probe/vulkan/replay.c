@@ -69,16 +69,16 @@ static void execute_one(struct recording *recording, struct recording *secondary
     struct contents *const now = &recording->now;
 
     /* To execute such a buffer in ours would make the program's own primary invalid. */
-    if (now->is_copy && !secondary->now.simultaneous)
+    if (recording->is_copy && !secondary->now.simultaneous)
         secondary = make_copy(secondary, &now->kit);
-    else
+    else if (now->stamping)
         secondary = replay_if_marked(secondary, &now->kit);
     if (secondary == NULL) {
         now->spoiled = true;
         return;
     }
     recording_include(recording, secondary);
-    NEXT(recording->device, CmdExecuteCommands)(recording->handle, 1, &secondary->handle);
+    NEXT(recording->device, CmdExecuteCommands, recording->handle, 1, &secondary->handle);
     recording_called(recording);
 }
 
@@ -87,7 +87,7 @@ bool replay_execute(struct recording *recording, uint32_t count, const VkCommand
     const struct contents *const now = &recording->now;
     struct marks *const marks = &recording->device->marks;
 
-    if (!now->is_copy && now->open == NULL && !(now->stamping && marks->unused != 0)) {
+    if (!recording->is_copy && now->open == NULL && !(now->stamping && marks->unused != 0)) {
         for (uint32_t i = 0; i < count; i++)
             recording_include(recording, recording_of(buffers[i]));
         return false;
@@ -97,7 +97,7 @@ bool replay_execute(struct recording *recording, uint32_t count, const VkCommand
     for (uint32_t i = 0; i < count; i++)
         execute_one(recording, recording_of(buffers[i]));
     /* A copy is charged for as a whole. */
-    if (!now->is_copy)
+    if (!recording->is_copy)
         marks->cost_ns += clock_now_ns() - start_ns;
     return true;
 }

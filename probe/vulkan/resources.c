@@ -167,7 +167,7 @@ VkResult hook_CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreate
                                    const VkAllocationCallbacks *allocator, VkPipelineLayout *made)
 {
     struct vk_device *const device = device_of(handle);
-    const VkResult result = NEXT(device, CreatePipelineLayout)(handle, info, allocator, made);
+    const VkResult result = NEXT(device, CreatePipelineLayout, handle, info, allocator, made);
 
     if (result == VK_SUCCESS)
         objects_set(OBJECT(device, PIPELINE_LAYOUT, *made), ++device->layouts_made);
@@ -178,7 +178,7 @@ VkResult hook_CreateRenderPass(VkDevice handle, const VkRenderPassCreateInfo *in
                                const VkAllocationCallbacks *allocator, VkRenderPass *made)
 {
     struct vk_device *const device = device_of(handle);
-    const VkResult result = NEXT(device, CreateRenderPass)(handle, info, allocator, made);
+    const VkResult result = NEXT(device, CreateRenderPass, handle, info, allocator, made);
     const VkRenderPassMultiviewCreateInfo *const multiview =
         chain_find(info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
     uint64_t views = 0;
@@ -226,7 +226,7 @@ VkResult hook_CreateRenderPass2KHR(VkDevice handle, const VkRenderPassCreateInfo
         struct vk_device *const device = device_of(handle);                                        \
                                                                                                    \
         objects_take(OBJECT(device, TYPE, gone));                                                  \
-        NEXT(device, Destroy##Type)(handle, gone, allocator);                                      \
+        NEXT(device, Destroy##Type, handle, gone, allocator);                                      \
     }
 FORGET(Framebuffer, FRAMEBUFFER)
 FORGET(ImageView, IMAGE_VIEW)
@@ -247,5 +247,5 @@ VkResult hook_SetDebugUtilsObjectNameEXT(VkDevice handle, const VkDebugUtilsObje
     else if (type == VK_OBJECT_TYPE_FRAMEBUFFER || type == VK_OBJECT_TYPE_IMAGE_VIEW ||
              type == VK_OBJECT_TYPE_RENDER_PASS || type == VK_OBJECT_TYPE_SHADER_MODULE)
         objects_set_name(key, name);
-    return NEXT(device, SetDebugUtilsObjectNameEXT)(handle, info);
+    return NEXT(device, SetDebugUtilsObjectNameEXT, handle, info);
 }

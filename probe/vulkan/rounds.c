@@ -194,6 +194,7 @@ void rounds_take_frame(struct vk_device *device, struct lane *lane, struct batch
     struct round *const round = &device->round;
     struct plan *const plan = &lane->plan;
 
+    device->frames++;
     batches_give_spans(frame, &lane->work);
     plan->held = plan_is_active(plan);
     if (round->owner == NULL)

@@ -4,23 +4,74 @@
 #include "probe/vulkan/device.h"
 #include "probe/vulkan/endings.h"
 
+#include <stdatomic.h>
 #include <string.h>
+
+#define FENCES_MAX 4
 
 _Thread_local struct stalls thread_stalls __attribute__((tls_model("initial-exec")));
 
-/* The thread's last submission, if it was an upload and has not been waited for. */
 static _Thread_local struct {
-    bool pending;
-    VkFence fence;
-} upload __attribute__((tls_model("initial-exec")));
+    bool ends_frames;
+    bool uploading;       /* its last submission was an upload, and has not been waited for */
+    uint32_t submissions; /* in this frame */
+    uint32_t fence_count;
+    VkFence fences[FENCES_MAX]; /* the last of theirs */
+    VkFence upload_fence;
+    VkFence image_fence;
+    uint64_t display_ns;
+} thread __attribute__((tls_model("initial-exec")));
 
 void stalling_note_submission(uint32_t kinds, VkFence fence)
 {
     /* Clears and blits go with an upload, to make its mipmaps. */
     const uint32_t allowed = WORK_BIT(WORK_UPLOAD) | WORK_BIT(WORK_COPY) | WORK_BIT(WORK_CLEAR);
 
-    upload.pending = (kinds & WORK_BIT(WORK_UPLOAD)) != 0 && (kinds & ~allowed) == 0;
-    upload.fence = fence;
+    thread.uploading = (kinds & WORK_BIT(WORK_UPLOAD)) != 0 && (kinds & ~allowed) == 0;
+    thread.upload_fence = fence;
+    thread.submissions++;
+    if (fence != VK_NULL_HANDLE)
+        thread.fences[thread.fence_count++ % FENCES_MAX] = fence;
+    if (fence == thread.image_fence)
+        thread.image_fence = VK_NULL_HANDLE;
+}
+
+/* DXVK and vkd3d-proton compile on the threads that record, and present on another. */
+void stalling_note_drawing(struct vk_device *device)
+{
+    struct stall_kind *const compiles = &thread_stalls.kinds[WIRE_STALL_COMPILE];
+    const struct stall_function *longest = compiles->functions;
+
+    if (thread.ends_frames || compiles->calls == 0)
+        return;
+    for (size_t i = 1; i < STALL_FUNCTIONS; i++)
+        if (compiles->functions[i].ns > longest->ns)
+            longest = &compiles->functions[i];
+    device->compile_call = longest->name;
+    device->compile_ns += compiles->total_ns;
+    *compiles = (struct stall_kind){0};
+}
+
+void stalling_note_acquisition(VkFence fence)
+{
+    thread.image_fence = fence;
+}
+
+uint64_t stalling_end_frame(struct vk_device *device, uint64_t now_ns)
+{
+    const uint64_t display_ns = thread.display_ns;
+
+    thread.display_ns = 0;
+    thread.submissions = thread.fence_count = 0;
+    thread.ends_frames = true;
+    if (device->compile_ns != 0) {
+        const uint64_t compile_ns = atomic_exchange(&device->compile_ns, 0);
+
+        stall_add(&thread_stalls, WIRE_STALL_COMPILE, device->compile_call, compile_ns);
+    }
+    if (link_serial() != 0)
+        stalls_before_present(&thread_stalls, now_ns);
+    return display_ns;
 }
 
 void stalling_next_frame(uint64_t begin_ns, uint64_t end_ns)
@@ -32,17 +83,31 @@ void stalling_next_frame(uint64_t begin_ns, uint64_t end_ns)
         stalls_after_present(&thread_stalls, begin_ns, end_ns);
 }
 
-static VkResult waited(struct vk_device *device, const char *name, bool covers_upload,
+/*
+ * A wait for an earlier frame's work is how a program keeps few frames in flight. It stands for
+ * GL's wait for a free buffer, and is the doing of the GPU or the display.
+ */
+static VkResult waited(struct vk_device *device, const char *name, enum wire_stall_kind kind,
                        uint64_t begin_ns, VkResult result)
 {
-    const bool uploading = upload.pending && covers_upload;
-
-    upload.pending &= !uploading || result != VK_SUCCESS;
+    thread.uploading &= kind != WIRE_STALL_UPLOAD || result != VK_SUCCESS;
     if (link_serial() != 0 &&
         (result != VK_SUCCESS || !endings_offer(device, WIRE_BOUNDARY_FINISH, NULL, begin_ns)))
-        stall_add(&thread_stalls, uploading ? WIRE_STALL_UPLOAD : WIRE_STALL_SYNC, name,
-                  clock_now_ns() - begin_ns);
+        stall_add(&thread_stalls, kind, name, clock_now_ns() - begin_ns);
     return result;
+}
+
+static enum wire_stall_kind kind_of_wait(const VkFence *fences, uint32_t count)
+{
+    bool of_this_frame = thread.fence_count > FENCES_MAX;
+
+    for (uint32_t i = 0; i < count; i++) {
+        if (thread.uploading && fences[i] == thread.upload_fence)
+            return WIRE_STALL_UPLOAD;
+        for (uint32_t j = 0; j < thread.fence_count && !of_this_frame; j++)
+            of_this_frame = fences[i] == thread.fences[j];
+    }
+    return of_this_frame ? WIRE_STALL_SYNC : WIRE_STALL_ACQUIRE;
 }
 
 /* All results are in now, and for a program's last frames there is no later present. */
@@ -50,7 +115,8 @@ static VkResult went_idle(struct vk_device *device, const char *name, uint64_t b
                           VkResult result)
 {
     batches_collect_now(device);
-    return waited(device, name, true, begin_ns, result);
+    return waited(device, name, thread.uploading ? WIRE_STALL_UPLOAD : WIRE_STALL_SYNC, begin_ns,
+                  result);
 }
 
 VkResult hook_DeviceWaitIdle(VkDevice handle)
@@ -58,7 +124,7 @@ VkResult hook_DeviceWaitIdle(VkDevice handle)
     struct vk_device *const device = device_of(handle);
     const uint64_t begin_ns = clock_now_ns();
 
-    return went_idle(device, "vkDeviceWaitIdle", begin_ns, NEXT(device, DeviceWaitIdle)(handle));
+    return went_idle(device, "vkDeviceWaitIdle", begin_ns, NEXT(device, DeviceWaitIdle, handle));
 }
 
 VkResult hook_QueueWaitIdle(VkQueue queue)
@@ -66,7 +132,7 @@ VkResult hook_QueueWaitIdle(VkQueue queue)
     struct vk_device *const device = device_of(queue);
     const uint64_t begin_ns = clock_now_ns();
 
-    return went_idle(device, "vkQueueWaitIdle", begin_ns, NEXT(device, QueueWaitIdle)(queue));
+    return went_idle(device, "vkQueueWaitIdle", begin_ns, NEXT(device, QueueWaitIdle, queue));
 }
 
 VkResult hook_WaitForFences(VkDevice handle, uint32_t count, const VkFence *fences, VkBool32 all,
@@ -74,12 +140,25 @@ VkResult hook_WaitForFences(VkDevice handle, uint32_t count, const VkFence *fenc
 {
     struct vk_device *const device = device_of(handle);
     const uint64_t begin_ns = clock_now_ns();
-    bool covers_upload = false;
+    const VkResult result = NEXT(device, WaitForFences, handle, count, fences, all, timeout_ns);
 
-    for (uint32_t i = 0; i < count; i++)
-        covers_upload |= fences[i] == upload.fence;
-    return waited(device, "vkWaitForFences", covers_upload, begin_ns,
-                  NEXT(device, WaitForFences)(handle, count, fences, all, timeout_ns));
+    if (count == 1 && fences[0] == thread.image_fence) {
+        thread.display_ns += clock_now_ns() - begin_ns;
+        return result;
+    }
+    return waited(device, "vkWaitForFences", kind_of_wait(fences, count), begin_ns, result);
+}
+
+/* Some programs spend a thread on this, which holds up no frame. */
+VkResult hook_WaitForPresentKHR(VkDevice handle, VkSwapchainKHR swapchain, uint64_t id,
+                                uint64_t timeout_ns)
+{
+    const uint64_t begin_ns = clock_now_ns();
+    const VkResult result =
+        NEXT(device_of(handle), WaitForPresentKHR, handle, swapchain, id, timeout_ns);
+
+    thread.display_ns += clock_now_ns() - begin_ns;
+    return result;
 }
 
 static VkResult wait_semaphores(enum function function, VkDevice handle,
@@ -88,7 +167,8 @@ static VkResult wait_semaphores(enum function function, VkDevice handle,
     struct vk_device *const device = device_of(handle);
     const uint64_t begin_ns = clock_now_ns();
 
-    return waited(device, "vkWaitSemaphores", false, begin_ns,
+    return waited(device, "vkWaitSemaphores",
+                  thread.submissions != 0 ? WIRE_STALL_SYNC : WIRE_STALL_ACQUIRE, begin_ns,
                   ((PFN_vkWaitSemaphores)device->next[function])(handle, info, timeout_ns));
 }
 

@@ -112,7 +112,7 @@ static void reset_apart(const struct submission *self, struct batch_ends ends)
     };
 
     if (ends.before[0] != NULL)
-        NEXT(self->device, QueueSubmit)(self->handle, 1, &info, VK_NULL_HANDLE);
+        NEXT(self->device, QueueSubmit, self->handle, 1, &info, VK_NULL_HANDLE);
 }
 
 static void rewrite(struct submission *self, VkSubmitInfo *info, VkCommandBuffer *buffers)
@@ -157,7 +157,7 @@ VkResult hook_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *inf
         }
         infos = ours;
     }
-    return end(&self, fence, NEXT(self.device, QueueSubmit)(queue, count, infos, fence));
+    return end(&self, fence, NEXT(self.device, QueueSubmit, queue, count, infos, fence));
 }
 
 static uint32_t add_own(const VkCommandBuffer own[2], VkCommandBufferSubmitInfo *buffers,

@@ -57,7 +57,7 @@ static void set_window(const struct vk_instance *instance, VkSurfaceKHR handle,
     {                                                                                              \
         const struct vk_instance *const instance = instance_of(handle);                            \
         const VkResult result =                                                                    \
-            INSTANCE_NEXT(instance, Create##System##SurfaceKHR)(handle, info, allocator, made);    \
+            INSTANCE_NEXT(instance, Create##System##SurfaceKHR, handle, info, allocator, made);    \
                                                                                                    \
         if (result == VK_SUCCESS)                                                                  \
             set_window(instance, *made,                                                            \
@@ -76,7 +76,7 @@ static void destroy(VkInstance handle, VkSurfaceKHR gone, const VkAllocationCall
 
     if (surface != NULL)
         surface_free(surface);
-    INSTANCE_NEXT(instance, DestroySurfaceKHR)(handle, gone, allocator);
+    INSTANCE_NEXT(instance, DestroySurfaceKHR, handle, gone, allocator);
 }
 
 PFN_vkVoidFunction surfaces_find_hook(const char *name)

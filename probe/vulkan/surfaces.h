@@ -6,7 +6,7 @@
 struct vk_surface {
     struct surface_key key;
     struct lane lane;
-    _Atomic uint64_t waited_ns; /* for an image or for the display, since the last present */
+    _Atomic uint64_t waited_ns; /* for an image, since the last present */
 };
 
 /* Finds our record of a surface, or makes it. Returns NULL if memory ran out. */

@@ -6,7 +6,11 @@
 /* A bracket's third result is no query's: it is set once the other two can be read. */
 #define BRACKET_QUERIES 3
 #define DONE 2
-#define PAIR_QUERIES (2 * VIEWS_MAX)
+
+/* A pair has two timestamps, and two more for stamp(). */
+#define PAIR_STAMPS 4
+#define PAIR_QUERIES (PAIR_STAMPS * VIEWS_MAX)
+
 #define QUERY_COUNT (BRACKETS_MAX * BRACKET_QUERIES + PAIRS_MAX * PAIR_QUERIES)
 #define RESULT_SIZE ((VkDeviceSize)sizeof(uint64_t))
 
@@ -40,19 +44,19 @@ static bool make_results(struct vk_device *device, struct timestamps *self)
     VkMemoryRequirements needs;
     void *mapped;
 
-    if (NEXT(device, CreateBuffer)(device->handle, &buffer, NULL, &self->buffer) != VK_SUCCESS)
+    if (NEXT(device, CreateBuffer, device->handle, &buffer, NULL, &self->buffer) != VK_SUCCESS)
         return false;
-    NEXT(device, GetBufferMemoryRequirements)(device->handle, self->buffer, &needs);
+    NEXT(device, GetBufferMemoryRequirements, device->handle, self->buffer, &needs);
 
     const VkMemoryAllocateInfo memory = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
         .allocationSize = needs.size,
         .memoryTypeIndex = memory_type(&device->memory, needs.memoryTypeBits),
     };
-    if (NEXT(device, AllocateMemory)(device->handle, &memory, NULL, &self->memory) != VK_SUCCESS ||
-        NEXT(device, BindBufferMemory)(device->handle, self->buffer, self->memory, 0) !=
+    if (NEXT(device, AllocateMemory, device->handle, &memory, NULL, &self->memory) != VK_SUCCESS ||
+        NEXT(device, BindBufferMemory, device->handle, self->buffer, self->memory, 0) !=
             VK_SUCCESS ||
-        NEXT(device, MapMemory)(device->handle, self->memory, 0, VK_WHOLE_SIZE, 0, &mapped) !=
+        NEXT(device, MapMemory, device->handle, self->memory, 0, VK_WHOLE_SIZE, 0, &mapped) !=
             VK_SUCCESS)
         return false;
     self->results = mapped;
@@ -73,11 +77,11 @@ static bool make_objects(struct vk_device *device, struct timestamps *self)
         self->pairs[i].next = self->spare_pairs;
         self->spare_pairs = &self->pairs[i];
     }
-    return NEXT(device, CreateQueryPool)(device->handle, &queries, NULL, &self->queries) ==
+    return NEXT(device, CreateQueryPool, device->handle, &queries, NULL, &self->queries) ==
                VK_SUCCESS &&
            (device->renderer != RENDERER_SOFTWARE ||
-            NEXT(device, CreateEvent)(device->handle, &event, NULL, &self->event) == VK_SUCCESS) &&
-           make_results(device, self);
+            (NEXT(device, CreateEvent, device->handle, &event, NULL, &self->event) == VK_SUCCESS &&
+             make_results(device, self)));
 }
 
 bool timestamps_prepare(struct vk_device *device)
@@ -102,21 +106,21 @@ void timestamps_destroy(struct vk_device *device)
 
     if (!self->tried)
         return;
-    for (uint32_t i = 0; i < self->brackets_made; i++)
-        NEXT(device, DestroyCommandPool)(device->handle, self->brackets[i].pool, NULL);
-    NEXT(device, DestroyQueryPool)(device->handle, self->queries, NULL);
-    NEXT(device, DestroyEvent)(device->handle, self->event, NULL);
-    NEXT(device, DestroyBuffer)(device->handle, self->buffer, NULL);
-    NEXT(device, FreeMemory)(device->handle, self->memory, NULL);
+    for (uint32_t i = 0; i < FAMILIES_MAX; i++)
+        NEXT(device, DestroyCommandPool, device->handle, self->pools[i], NULL);
+    NEXT(device, DestroyQueryPool, device->handle, self->queries, NULL);
+    NEXT(device, DestroyEvent, device->handle, self->event, NULL);
+    NEXT(device, DestroyBuffer, device->handle, self->buffer, NULL);
+    NEXT(device, FreeMemory, device->handle, self->memory, NULL);
 }
 
-/* The GPU waits for these results, never the program. */
+/* The renderer waits for these results, never the program. */
 static void copy_results(struct vk_device *device, VkCommandBuffer buffer, uint32_t first,
                          uint32_t count)
 {
-    NEXT(device, CmdCopyQueryPoolResults)
-    (buffer, device->timestamps.queries, first, count, device->timestamps.buffer,
-     first * RESULT_SIZE, RESULT_SIZE, VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+    NEXT(device, CmdCopyQueryPoolResults, buffer, device->timestamps.queries, first, count,
+         device->timestamps.buffer, first * RESULT_SIZE, RESULT_SIZE,
+         VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
 }
 
 /* Makes the results so far visible to the host, before any later one is written. */
@@ -132,9 +136,24 @@ static void publish(struct vk_device *device, VkCommandBuffer buffer)
         .size = VK_WHOLE_SIZE,
     };
 
-    NEXT(device, CmdPipelineBarrier)
-    (buffer, VK_PIPELINE_STAGE_TRANSFER_BIT,
-     VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 0, NULL, 1, &barrier, 0, NULL);
+    NEXT(device, CmdPipelineBarrier, buffer, VK_PIPELINE_STAGE_TRANSFER_BIT,
+         VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 0, NULL, 1, &barrier, 0,
+         NULL);
+}
+
+/* Returns false if they are not all there. */
+static bool read_results(const struct vk_device *device, uint32_t first, uint32_t count,
+                         uint64_t *ticks)
+{
+    const struct timestamps *const self = &device->timestamps;
+
+    if (device->renderer != RENDERER_SOFTWARE)
+        return NEXT(device, GetQueryPoolResults, device->handle, self->queries, first, count,
+                    count * sizeof *ticks, ticks, RESULT_SIZE,
+                    VK_QUERY_RESULT_64_BIT) == VK_SUCCESS;
+    for (uint32_t i = 0; i < count; i++)
+        ticks[i] = self->results[first + i];
+    return true;
 }
 
 static bool record_bracket(struct vk_device *device, const struct bracket *bracket)
@@ -146,41 +165,46 @@ static bool record_bracket(struct vk_device *device, const struct bracket *brack
     };
     const struct timestamps *const self = &device->timestamps;
 
-    if (NEXT(device, BeginCommandBuffer)(bracket->opening, &begin) != VK_SUCCESS)
+    if (NEXT(device, BeginCommandBuffer, bracket->opening, &begin) != VK_SUCCESS)
         return false;
-    NEXT(device, CmdResetQueryPool)(bracket->opening, self->queries, bracket->query, 2);
-    NEXT(device, CmdWriteTimestamp)(bracket->opening, STAGE, self->queries, bracket->query);
+    NEXT(device, CmdResetQueryPool, bracket->opening, self->queries, bracket->query, 2);
+    NEXT(device, CmdWriteTimestamp, bracket->opening, STAGE, self->queries, bracket->query);
     /* Without a barrier, lavapipe would take the timestamp along with the first draw. */
     if (device->renderer == RENDERER_SOFTWARE)
         publish(device, bracket->opening);
-    if (NEXT(device, EndCommandBuffer)(bracket->opening) != VK_SUCCESS ||
-        NEXT(device, BeginCommandBuffer)(bracket->closing, &begin) != VK_SUCCESS)
+    if (NEXT(device, EndCommandBuffer, bracket->opening) != VK_SUCCESS ||
+        NEXT(device, BeginCommandBuffer, bracket->closing, &begin) != VK_SUCCESS)
         return false;
-    NEXT(device, CmdWriteTimestamp)(bracket->closing, STAGE, self->queries, bracket->query + 1);
-    copy_results(device, bracket->closing, bracket->query, 2);
-    publish(device, bracket->closing);
-    NEXT(device, CmdFillBuffer)
-    (bracket->closing, self->buffer, (bracket->query + DONE) * RESULT_SIZE, sizeof(uint32_t), 1);
-    publish(device, bracket->closing);
-    return NEXT(device, EndCommandBuffer)(bracket->closing) == VK_SUCCESS;
+    NEXT(device, CmdWriteTimestamp, bracket->closing, STAGE, self->queries, bracket->query + 1);
+    if (device->renderer == RENDERER_SOFTWARE) {
+        const VkDeviceSize done = (bracket->query + DONE) * RESULT_SIZE;
+
+        copy_results(device, bracket->closing, bracket->query, 2);
+        publish(device, bracket->closing);
+        NEXT(device, CmdFillBuffer, bracket->closing, self->buffer, done, sizeof(uint32_t), 1);
+        publish(device, bracket->closing);
+    }
+    return NEXT(device, EndCommandBuffer, bracket->closing) == VK_SUCCESS;
 }
 
 static struct bracket *make_bracket(struct vk_device *device, uint32_t family)
 {
-    const VkCommandPoolCreateInfo pool = {
+    const VkCommandPoolCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
         .queueFamilyIndex = family,
     };
     struct timestamps *const self = &device->timestamps;
     struct bracket *const bracket = &self->brackets[self->brackets_made];
+    VkCommandPool *const pool = &self->pools[family];
 
     if (self->brackets_made == BRACKETS_MAX ||
-        NEXT(device, CreateCommandPool)(device->handle, &pool, NULL, &bracket->pool) != VK_SUCCESS)
+        (*pool == VK_NULL_HANDLE &&
+         NEXT(device, CreateCommandPool, device->handle, &info, NULL, pool) != VK_SUCCESS))
         return NULL;
     bracket->family = family;
     bracket->query = self->brackets_made++ * BRACKET_QUERIES;
-    bracket->opening = device_allocate_buffer(device, bracket->pool, 0);
-    bracket->closing = device_allocate_buffer(device, bracket->pool, 0);
+    bracket->opening = device_allocate_buffer(device, *pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+    bracket->closing = device_allocate_buffer(device, *pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
     return bracket->opening != NULL && bracket->closing != NULL && record_bracket(device, bracket)
                ? bracket
                : NULL;
@@ -198,7 +222,10 @@ struct bracket *bracket_take(struct vk_device *device, uint32_t family)
     if (*place != NULL)
         *place = bracket->next;
     device_unlock(device);
-    if (bracket != NULL)
+    if (bracket == NULL)
+        return NULL;
+    bracket->done = false;
+    if (device->renderer == RENDERER_SOFTWARE)
         device->timestamps.results[bracket->query + DONE] = 0;
     return bracket;
 }
@@ -211,31 +238,52 @@ void bracket_give(struct vk_device *device, struct bracket *bracket)
     device_unlock(device);
 }
 
-bool bracket_is_done(const struct vk_device *device, const struct bracket *bracket)
+bool bracket_is_done(const struct vk_device *device, struct bracket *bracket)
 {
-    return __atomic_load_n(&device->timestamps.results[bracket->query + DONE], __ATOMIC_ACQUIRE) !=
-           0;
-}
+    const volatile uint64_t *const copied = device->timestamps.results;
+    uint64_t ticks[2];
 
-uint64_t bracket_read(const struct vk_device *device, const struct bracket *bracket,
-                      uint64_t *start_ticks)
-{
-    *start_ticks = device->timestamps.results[bracket->query];
-    return (device->timestamps.results[bracket->query + 1] - *start_ticks) & device->tick_mask;
+    if (bracket->done ||
+        (copied != NULL &&
+         __atomic_load_n(&copied[bracket->query + DONE], __ATOMIC_ACQUIRE) == 0) ||
+        !read_results(device, bracket->query, 2, ticks))
+        return bracket->done;
+    /* Until its reset has run, a query is available with the result that it had before. */
+    if (bracket->primed && (ticks[0] == bracket->ticks[0] || ticks[1] == bracket->ticks[1]))
+        return false;
+    bracket->ticks[0] = ticks[0];
+    bracket->ticks[1] = ticks[1];
+    bracket->primed = bracket->done = true;
+    return true;
 }
 
 /*
  * lavapipe shades vertices beside earlier work, and takes a timestamp along with later work. It
  * finishes all that it has at a wait for an event, which unlike a barrier is allowed in any pass.
+ * Some validation layers reject any such wait in a secondary buffer.
  */
-static void drain(struct vk_device *device, VkCommandBuffer buffer)
+static void drain(struct vk_device *device, VkCommandBuffer buffer, const struct pair *pair)
 {
-    if (device->renderer == RENDERER_SOFTWARE)
-        NEXT(device, CmdWaitEvents)
-    (buffer, 1, &device->timestamps.event, STAGE, STAGE, 0, NULL, 0, NULL, 0, NULL);
+    if (device->renderer == RENDERER_SOFTWARE && !pair->doubled)
+        NEXT(device, CmdWaitEvents, buffer, 1, &device->timestamps.event, STAGE, STAGE, 0, NULL, 0,
+             NULL, 0, NULL);
 }
 
-struct pair *pair_open(struct vk_device *device, VkCommandBuffer buffer, uint32_t views)
+/* Writes a pair's first or second timestamp. A further one makes lavapipe take it by itself. */
+static void stamp(struct vk_device *device, VkCommandBuffer buffer, const struct pair *pair,
+                  uint32_t which)
+{
+    VkQueryPool queries = device->timestamps.queries;
+
+    NEXT(device, CmdWriteTimestamp, buffer, STAGE, queries, pair->query + which * pair->views);
+    if (pair->doubled)
+        NEXT(device, CmdWriteTimestamp, buffer, STAGE, queries,
+             pair->query + (2 + which) * pair->views);
+    drain(device, buffer, pair);
+}
+
+struct pair *pair_open(struct vk_device *device, VkCommandBuffer buffer, bool secondary,
+                       uint32_t views)
 {
     struct timestamps *const self = &device->timestamps;
 
@@ -247,60 +295,64 @@ struct pair *pair_open(struct vk_device *device, VkCommandBuffer buffer, uint32_
     device_unlock(device);
     if (pair == NULL)
         return NULL;
-    *pair = (struct pair){.query = pair->query, .views = views};
-    for (uint32_t i = 0; i < 2 * views; i++)
+    *pair = (struct pair){.holders = 1,
+                          .query = pair->query,
+                          .views = views,
+                          .doubled = secondary && device->renderer == RENDERER_SOFTWARE};
+    for (uint32_t i = 0; self->results != NULL && i < 2 * views; i++)
         self->results[pair->query + i] = 0;
-    drain(device, buffer);
-    NEXT(device, CmdWriteTimestamp)(buffer, STAGE, self->queries, pair->query);
-    drain(device, buffer);
+    drain(device, buffer, pair);
+    stamp(device, buffer, pair, 0);
     return pair;
 }
 
 void pair_close(struct vk_device *device, VkCommandBuffer buffer, const struct pair *pair)
 {
-    NEXT(device, CmdWriteTimestamp)
-    (buffer, STAGE, device->timestamps.queries, pair->query + pair->views);
-    drain(device, buffer);
+    stamp(device, buffer, pair, 1);
+}
+
+void pairs_record_start(struct vk_device *device, VkCommandBuffer buffer)
+{
+    if (device->renderer == RENDERER_SOFTWARE)
+        NEXT(device, CmdSetEvent, buffer, device->timestamps.event, STAGE);
+}
+
+void pair_record_reset(struct vk_device *device, VkCommandBuffer buffer, const struct pair *pair)
+{
+    const struct timestamps *const self = &device->timestamps;
+    const uint32_t stamps = pair->doubled ? PAIR_STAMPS : 2;
+
+    NEXT(device, CmdResetQueryPool, buffer, self->queries, pair->query, stamps * pair->views);
+}
+
+/* A software renderer's first view stands for all, so the others' results stay 0. */
+void pairs_record_copy(struct vk_device *device, VkCommandBuffer buffer, const struct pair *pairs)
+{
+    for (const struct pair *pair = pairs; pair != NULL; pair = pair->next)
+        for (uint32_t which = 0; which < 2; which++)
+            copy_results(device, buffer, pair->query + which * pair->views, 1);
+    publish(device, buffer);
 }
 
 /* A driver times each view, or the first and writes 0 for the rest. The sum is right for both. */
 uint64_t pair_read(const struct vk_device *device, const struct pair *pair)
 {
-    const volatile uint64_t *const results = &device->timestamps.results[pair->query];
+    uint64_t results[PAIR_QUERIES] = {0};
     uint64_t ticks = 0;
 
+    if (!read_results(device, pair->query, 2 * pair->views, results))
+        return 0;
     for (uint32_t view = 0; view < pair->views; view++)
         ticks += (results[pair->views + view] - results[view]) & device->tick_mask;
     return ticks;
 }
 
-void pairs_record_reset(struct vk_device *device, VkCommandBuffer buffer, const struct pair *pairs)
+void pair_release(struct vk_device *device, struct pair *pair)
 {
-    for (const struct pair *pair = pairs; pair != NULL; pair = pair->next)
-        NEXT(device, CmdResetQueryPool)
-    (buffer, device->timestamps.queries, pair->query, 2 * pair->views);
-    if (device->renderer == RENDERER_SOFTWARE)
-        NEXT(device, CmdSetEvent)(buffer, device->timestamps.event, STAGE);
-}
-
-void pairs_record_copy(struct vk_device *device, VkCommandBuffer buffer, const struct pair *pairs)
-{
-    for (const struct pair *pair = pairs; pair != NULL; pair = pair->next)
-        copy_results(device, buffer, pair->query, 2 * pair->views);
-    publish(device, buffer);
-}
-
-void pairs_give(struct vk_device *device, struct pair **pairs)
-{
-    if (*pairs == NULL)
+    if (--pair->holders != 0)
         return;
     device_lock(device);
-    while (*pairs != NULL) {
-        struct pair *const pair = *pairs;
-
-        *pairs = pair->next;
-        pair->next = device->timestamps.spare_pairs;
-        device->timestamps.spare_pairs = pair;
-    }
+    pair->next = device->timestamps.spare_pairs;
+    device->timestamps.spare_pairs = pair;
     device_unlock(device);
 }

@@ -21,6 +21,8 @@ static const struct {
      "env GSK_RENDERER=gl GTK_A11Y=none rendertop --json gtk4-demo --run=gears"},
     {"gtk4-demo", true, "env GSK_RENDERER=gl GTK_A11Y=none rendertop --json gtk4-demo --run=gears"},
     {"mpv", false, "rendertop --json " MPV "--gpu-context=x11egl --gpu-sw"},
+    {"mpv", false, "rendertop --json " MPV "--gpu-api=vulkan --gpu-context=x11vk --gpu-sw"},
+    {"mpv", true, "rendertop --json " MPV "--gpu-api=vulkan --gpu-context=waylandvk --gpu-sw"},
     {"mpv", true, "rendertop --json " MPV "--gpu-context=wayland --gpu-sw"},
     {"supertuxkart", false,
      "rendertop --json /usr/games/supertuxkart --screensize=640x480 --track=hacienda "
@@ -34,14 +36,6 @@ static const struct {
     {"glxgears", false, "mangohud rendertop --json glxgears"},
     {"glmark2", false, "rendertop --json mangohud --dlsym glmark2"},
 };
-
-static void start_compositor(void)
-{
-    start("weston --backend=headless-backend.so --socket=wayland --idle-time=0 --no-config "
-          "2>weston.log");
-    await("test -S wayland");
-    setenv("WAYLAND_DISPLAY", "wayland", 1);
-}
 
 TEST_EACH(it_runs_and_is_measured, COUNT_OF(programs))
 {

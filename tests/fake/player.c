@@ -9,6 +9,7 @@
  * The other words are in act().
  */
 #include "tests/fake/fake.h"
+#include "tests/fake/monitor.h"
 
 #define GL_GLEXT_PROTOTYPES
 #include <EGL/egl.h>
@@ -18,7 +19,6 @@
 #include <err.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <linux/sockios.h>
 #include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
@@ -27,7 +27,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -45,26 +44,11 @@ static int64_t source;
 
 static int probe_socket(void)
 {
-    struct stat status;
+    const int socket = monitor_socket();
 
-    for (int fd = 1023; fd > STDERR_FILENO; fd--)
-        if (fstat(fd, &status) == 0 && S_ISSOCK(status.st_mode))
-            return fd;
-    errx(EXIT_FAILURE, "the probe has not connected");
-}
-
-/* The scripted clock outruns the monitor, so a script that depends on the monitor waits for it. */
-static void await_settings(void)
-{
-    poll(&(struct pollfd){probe_socket(), POLLIN, 0}, 1, -1);
-}
-
-static void await_reader(void)
-{
-    int unread = 0;
-
-    while (ioctl(probe_socket(), SIOCOUTQ, &unread) == 0 && unread > 0)
-        usleep(1000);
+    if (socket < 0)
+        errx(EXIT_FAILURE, "the probe has not connected");
+    return socket;
 }
 
 static void await_file(int64_t number)
@@ -272,8 +256,8 @@ static void act(const char *word, int64_t value)
     WORD("join", pthread_join(forker, NULL))
     WORD("measure", measure())
     WORD("print_measures", print_measures())
-    WORD("await_settings", await_settings())
-    WORD("await_reader", await_reader())
+    WORD("await_settings", monitor_await_settings(probe_socket()))
+    WORD("await_reader", monitor_await_reader(probe_socket()))
     WORD("pause", await_file(value))
     WORD("raise", raise((int)value))
     WORD("exit", _exit((int)value))

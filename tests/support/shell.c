@@ -127,6 +127,14 @@ void start_display(void)
     setenv("DISPLAY", name, 1);
 }
 
+void start_compositor(void)
+{
+    start("weston --backend=headless-backend.so --socket=wayland --idle-time=0 --no-config "
+          "2>weston.log");
+    await("test -S wayland");
+    setenv("WAYLAND_DISPLAY", "wayland", 1);
+}
+
 size_t count_lines(const char *text)
 {
     size_t lines = 0;

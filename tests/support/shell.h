@@ -33,6 +33,9 @@ int finish(pid_t pid);
 /* Starts an X server of the test's own, and sets DISPLAY. */
 void start_display(void);
 
+/* The same for a headless Weston, and WAYLAND_DISPLAY. */
+void start_compositor(void);
+
 const char *read_text(const char *path);
 
 size_t count_lines(const char *text);

@@ -34,14 +34,6 @@ static void use_display(void)
     setenv("DISPLAY", name, 1);
 }
 
-static void start_compositor(void)
-{
-    start("weston --backend=headless-backend.so --socket=wayland --idle-time=0 --no-config "
-          "2>weston.log");
-    await("test -S wayland");
-    setenv("WAYLAND_DISPLAY", "wayland", 1);
-}
-
 /* The first display has 1024x768 at 144 Hz. A mode of 75 Hz is ready for both. */
 static pid_t start_xorg(void)
 {
