@@ -147,7 +147,8 @@ static struct habit find_habit(const struct frame_ring *ring, uint64_t position)
             habit.usual.ns[part] += split.ns[part];
         habit.count++;
         if (frame->gpu_ns != NS_UNKNOWN) {
-            habit.gpu_ns += (double)frame->gpu_ns;
+            /* While the queue fills, frames are quick although the GPU is not. */
+            habit.gpu_ns += (double)min_u64(frame->gpu_ns, frame->interval_ns);
             gpu_count++;
         }
     }
