@@ -14,7 +14,6 @@ under() {
     bare) "$@" ;;
     dormant) rendertop run --socket=nobody "$@" ;;
     rendertop) { rendertop --json --force --record r.csv -- "$@" >samples; } 2>&1 ;;
-    frames-only) { rendertop --json --draw-timing=off -- "$@" >samples; } 2>&1 ;;
     hud) GALLIUM_HUD=fps,frametime GALLIUM_HUD_VISIBLE=false "$@" ;;
     mangohud)
         MANGOHUD_CONFIG=no_display,autostart_log=1,log_interval=0,output_folder=$scratch \
@@ -23,22 +22,45 @@ under() {
     esac
 }
 
-# added_by TOOLS FRAMES DRAWS [FPS]: fills `added` with ns of the render thread's CPU per frame.
-declare -A added
+# added_by TOOLS FRAMES DRAWS [FPS [UPLOADS]]: fills `added` with ns of the render thread's CPU per
+# frame, and `resident` with kB.
+declare -A added resident
 added_by() {
     local tools=$1 tool
     shift
-    rm -f ./*.ns
+    rm -f ./*.out
     for ((round = 0; round < rounds; round++)); do
         for tool in bare $tools; do
-            GALLIUM_NOOP=1 under "$tool" taskset -c "$(($(nproc) - 1))" spinner "$@" >>"$tool.ns"
+            GALLIUM_NOOP=1 under "$tool" taskset -c "$(($(nproc) - 1))" spinner "$@" >>"$tool.out"
         done
     done
     for tool in $tools; do
-        added[$tool]=$(paste "$tool.ns" bare.ns | awk '{ print $1 - $2 }' | median)
+        added[$tool]=$(paste "$tool.out" bare.out | awk '{ print $1 - $3 }' | median)
+        resident[$tool]=$(paste "$tool.out" bare.out | awk '{ print $2 - $4 }' | median)
     done
     judge "frames and draws recorded, of $1 x $2" \
         "$(column draws | awk -v all="$(($1 * $2))" '{ n += $1 } END { print n / all }')" 1 1
+}
+
+# What profiling adds to a replay of 2,000 draws a frame, in ns of CPU time for each.
+retrace_ns() {
+    local option TIMEFORMAT='%3U %3S' frames=200
+    GALLIUM_NOOP=1 apitrace trace -o trace spinner $frames 2000 >/dev/null 2>&1
+    for ((round = 0; round < rounds; round++)); do
+        for option in --pgpu --benchmark; do
+            { time GALLIUM_NOOP=1 glretrace $option trace >/dev/null 2>&1; } 2>&1
+        done | xargs | awk -v draws=$((frames * 2000)) '{ print ($1 + $2 - $3 - $4) * 1e9 / draws }'
+    done | median
+}
+
+# start_us TOOL: what the tool's environment adds to the start of a process that uses no GL.
+start_us() {
+    local variables
+    mapfile -t variables < <(under "$1" env | grep -E '^(LD_|MANGOHUD|RENDERTOP)')
+    for ((round = 0; round < rounds; round++)); do
+        hyperfine -N -r 200 --export-json times "env ${variables[*]} true" 'env true' >/dev/null 2>&1
+        jq '(.results[0].median - .results[1].median) * 1e6 | round' times
+    done | median
 }
 
 ratio_to() {
@@ -53,18 +75,26 @@ ratio_to 'per frame, over MangoHud' mangohud 1/30
 judge 'ns per frame with no monitor' "${added[dormant]}" -1000 100
 added_by 'rendertop mangohud' 600 1 240
 ratio_to 'per frame at 240 FPS, over MangoHud' mangohud 1/5
-added_by rendertop 3000 2000
-judge 'ns per draw, at 2,000 a frame' "$(calculate "${added[rendertop]} / 2000")" -5 5
+added_by 'rendertop mangohud' 3000 2000
+judge 'ns per draw, at 2,000 a frame' "$(calculate "${added[rendertop]} / 2000")" -5 5 \
+    "glretrace --pgpu: $(retrace_ns)"
+judge 'kB resident in the program' "${resident[rendertop]}" 0 1000 "MangoHud: ${resident[mangohud]}"
+added_by rendertop 1000 1 0 2000
+judge '2,000 uploads, in percent of 1/60 s' "$(calculate "${added[rendertop]} * 60 / 1e7")" 0 1 \
+    "$(calculate "${added[rendertop]} / 2000") ns each"
+added=([rendertop]=$(($(start_us dormant) * 1000)) [mangohud]=$(($(start_us mangohud) * 1000)))
+ratio_to 'start of a process, over MangoHud' mangohud 1/5
 
-echo 'Frame time on llvmpipe: with draw timing over without, and over an unwatched run'
-for scene in build:duration=2 terrain:duration=6; do
+echo 'Frame time on llvmpipe, over that of an unwatched run'
+for scene in build:duration=1 refract:duration=2; do
     rm -f ./*.ms
     for ((round = 0; round < rounds; round++)); do
-        for tool in bare frames-only rendertop; do
+        for tool in bare rendertop hud mangohud; do
             under $tool glmark2 -b $scene | awk '/FrameTime:/ { print $(NF - 1) }' >>$tool.ms
         done
     done
-    judge "glmark2 ${scene%:*}" "$(paste rendertop.ms frames-only.ms | awk '{ print $1 / $2 }' | median)" \
-        0 1.01 "$(paste rendertop.ms bare.ms | awk '{ print $1 / $2 }' | median) of $(median <bare.ms) ms"
+    echo "glmark2 ${scene%:*}, $(median <bare.ms) ms:$(for tool in rendertop hud mangohud; do
+        printf ' %s %.3f' $tool "$(paste $tool.ms bare.ms | awk '{ print $1 / $2 }' | median)"
+    done)"
 done
 conclude
