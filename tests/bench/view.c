@@ -17,12 +17,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define PERIOD_NS (NS_PER_S / 60)
 #define HOUR_FRAMES (3600 * 60)
 #define DRAWS 20
+#define PATIENCE_MS 20000
 
 static pid_t monitor;
 static int terminal;
@@ -59,11 +62,13 @@ static void await_text(const char *text)
 {
     char bytes[65536];
     size_t length = 0;
+    const uint64_t start_ns = clock_now_ns();
 
     while (memmem(bytes, length, text, strlen(text)) == NULL) {
-        const ssize_t added = read(terminal, bytes + length, sizeof bytes - length);
+        const bool ready = poll(&(struct pollfd){terminal, POLLIN, 0}, 1, PATIENCE_MS) > 0;
+        const ssize_t added = ready ? read(terminal, bytes + length, sizeof bytes - length) : 0;
 
-        if (added <= 0)
+        if (added <= 0 || clock_now_ns() - start_ns > PATIENCE_MS * NS_PER_MS)
             errx(EXIT_FAILURE, "the view never showed \"%s\"", text);
         length += (size_t)added;
     }
@@ -124,16 +129,24 @@ static size_t play_for(double seconds)
     return bytes;
 }
 
-/* The frames end in the hour that has just passed, or in as much of it as the clock has. */
+/*
+ * The frames end in the hour that has just passed, or in as much of it as the clock has. They go
+ * through a file, since a socket holds only a few hundred small writes.
+ */
 static void send_an_hour(void)
 {
     const uint64_t now_ns = clock_now_ns();
     const uint64_t spacing_ns = min_u64(PERIOD_NS, (now_ns - NS_PER_S) / HOUR_FRAMES);
+    const int socket = probe.fd;
+    off_t sent = 0;
 
-    for (uint64_t left = HOUR_FRAMES; left > 0; left--) {
+    probe.fd = memfd_create("hour", MFD_CLOEXEC);
+    for (uint64_t left = HOUR_FRAMES; left > 0; left--)
         send_frame(now_ns - (left - 1) * spacing_ns);
+    while (sendfile(socket, probe.fd, &sent, 1 << 20) > 0)
         drain(0);
-    }
+    close(probe.fd);
+    probe.fd = socket;
 }
 
 static double monitor_cpu_s(void)
@@ -204,7 +217,7 @@ static void measure_keys(const char *rate)
     open_view(160, 50, PUPPET_OPTION, rate);
     probe = puppet_connect("game", WIRE_TIMER_TIMESTAMPS, 0);
     send_an_hour();
-    play_for(strcmp(rate, "--hz=0.1") == 0 ? 11 : 1);
+    play_for(1);
     for (size_t i = 0; i < 10 * sizeof presses / sizeof presses[0]; i++) {
         const char *const *const press = presses[i % (sizeof presses / sizeof presses[0])];
 

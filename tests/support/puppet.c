@@ -9,9 +9,11 @@
 #define RETRY_US 5000
 #define RETRIES 4000
 
-void puppet_send(const struct puppet *puppet, const struct wire_header *record)
+void puppet_send(const struct puppet *puppet, const void *record)
 {
-    if (send(puppet->fd, record, record->size, MSG_NOSIGNAL) != record->size)
+    const uint16_t size = ((const struct wire_header *)record)->size;
+
+    if (write(puppet->fd, record, size) != size)
         err(EXIT_FAILURE, "cannot send to the monitor");
 }
 
@@ -35,8 +37,8 @@ struct puppet puppet_connect(const char *name, enum wire_timer timer, int ahead_
     }
     hello.now_ns = puppet.now_ns = clock_now_ns() + (uint64_t)ahead_s * NS_PER_S;
     wire_set_text(hello.name, sizeof hello.name, name, SIZE_MAX);
-    puppet_send(&puppet, &hello.header);
-    puppet_send(&puppet, &stream.header);
+    puppet_send(&puppet, &hello);
+    puppet_send(&puppet, &stream);
     return puppet;
 }
 
@@ -59,9 +61,9 @@ void puppet_frames(struct puppet *puppet, int count, double interval_ms, double 
         const struct wire_gpu gpu = {WIRE_HEADER(WIRE_GPU, gpu, 1), puppet->frames,
                                      (uint64_t)(gpu_ms * (double)NS_PER_MS)};
 
-        puppet_send(puppet, &frame.header);
+        puppet_send(puppet, &frame);
         if (gpu_ms > 0)
-            puppet_send(puppet, &gpu.header);
+            puppet_send(puppet, &gpu);
     }
 }
 
@@ -70,12 +72,12 @@ void puppet_shown(const struct puppet *puppet, uint64_t refresh_ns)
     const struct wire_shown shown = {WIRE_HEADER(WIRE_SHOWN, shown, 1), puppet->frames - 1,
                                      puppet->now_ns, refresh_ns};
 
-    puppet_send(puppet, &shown.header);
+    puppet_send(puppet, &shown);
 }
 
 void puppet_cost(const struct puppet *puppet, struct wire_cost cost)
 {
     cost.header = WIRE_HEADER(WIRE_COST, cost, 1);
     cost.index = puppet->frames - 1;
-    puppet_send(puppet, &cost.header);
+    puppet_send(puppet, &cost);
 }

@@ -18,7 +18,8 @@ struct puppet {
 /* Connects once a monitor listens, and opens stream 1. Its clock is `ahead_s` fast. */
 struct puppet puppet_connect(const char *name, enum wire_timer timer, int ahead_s);
 
-void puppet_send(const struct puppet *puppet, const struct wire_header *record);
+/* Any wire record. */
+void puppet_send(const struct puppet *puppet, const void *record);
 
 /* They get a GPU time unless `gpu_ms` is 0. */
 void puppet_frames(struct puppet *puppet, int count, double interval_ms, double gpu_ms);

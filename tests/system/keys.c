@@ -19,7 +19,7 @@ static void send_source(void)
 
     for (int line = 1; line <= 40; line++)
         text.length += (uint32_t)sprintf(text.bytes + text.length, "float\tv%d;\r\n", line);
-    puppet_send(&game, &text.header);
+    puppet_send(&game, &text);
 }
 
 /* draw01 to draw12 cost from 1.2 ms down to 0.1 ms, and have from 100 vertices up. */
@@ -54,7 +54,7 @@ static void send_rankings(void)
                                           .calls = DRAWS,
                                           .pass = "water"});
     send_source();
-    puppet_send(&game, &sampling.header);
+    puppet_send(&game, &sampling);
 }
 
 /* Three seconds that have just passed, with drops of 40 ms at 1.0 s and of 70 ms at 2.0 s. */

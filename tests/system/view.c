@@ -128,7 +128,7 @@ TEST(odd_states_explain_themselves)
     puppet_frames(&game, 5, 10, 0);
     game.frames += 7;
     puppet_frames(&game, 5, 10, 0);
-    puppet_send(&game, &flushing.header);
+    puppet_send(&game, &flushing);
     screen_with("A frame ends at each flush");
     screen_with("7 frames were not received");
     screen_with("GPU time is unknown: the driver has no GPU timers");
@@ -166,7 +166,7 @@ TEST(the_view_tells_what_a_display_confirms_and_of_variable_refresh)
     screen_open(LISTEN);
 
     struct puppet game = connect_game("game");
-    puppet_send(&game, &display.header);
+    puppet_send(&game, &display);
     for (int i = 0; i < 40; i++) {
         puppet_frames(&game, 1, i == 20 ? 30 : 10, 2);
         puppet_shown(&game, 10 * NS_PER_MS);
