@@ -88,6 +88,16 @@ TEST(it_plays_faster_stops_at_the_end_and_leaves_a_summary)
     assert_contains(screen_after("q", "status 0"), "frames 119957  FPS 100.0");
 }
 
+TEST(a_stall_does_not_flatten_the_other_drops)
+{
+    run_ok("(echo interval_ms; echo 20000; yes 200 | head -n 10; yes 10 | head -n 200) >stall.csv");
+    screen_open("rendertop replay stall.csv");
+    screen_with("REPLAY");
+    screen_after("g 1 m Enter", "ENDED");
+    /* The row above the budget has the stall, the slow frames and nothing else. */
+    screen_matching("^ +│█{24,26}[▁▂▃▄▅▆▇]{19,21}$");
+}
+
 TEST(a_recording_comes_back_with_its_draws_and_causes)
 {
     run_ok("rendertop --batch --record r.csv player bind=1 await_settings repeat=60 draw=2000 "

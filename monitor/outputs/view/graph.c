@@ -84,29 +84,28 @@ static void place(struct graph *graph, uint64_t end_ns, uint64_t cursor_ns)
 struct scale {
     int budget_row; /* counted from the bottom; the budget is at its middle */
     double budget_ns;
-    double below_ns; /* in a row, on each side of the budget */
-    double above_ns;
+    double factor; /* from one row to the next, above it */
 };
 
 /*
- * A line can only be drawn through the middle of a row, so the budget goes to the nearest, but
- * not into the lowest quarter; the part above it is squeezed as far as the worst frame needs. There
- * is always room above the budget, so that a program which keeps to it gets a steady picture.
+ * A line can only be drawn through the middle of a row, so the budget goes to the nearest, but not
+ * into the lowest quarter. Above it the scale is logarithmic: beside a stall of seconds, a frame of
+ * a few budgets must not look as if it were on time. There is always room above the budget, so that
+ * a program which keeps to it gets a steady picture.
  */
 static struct scale choose_scale(int rows, double budget, double worst_ns)
 {
     const double top_ns = fmax(worst_ns, 1.5 * budget);
     const int budget_row = clamp((int)(rows * budget / top_ns), rows / 4, rows - 2);
-    const double below_ns = budget / (budget_row + 0.5);
 
-    return (struct scale){budget_row, budget, below_ns,
-                          fmax(below_ns, (top_ns - budget) / (rows - budget_row - 0.5))};
+    return (struct scale){budget_row, budget, pow(top_ns / budget, 1 / (rows - budget_row - 0.5))};
 }
 
 static double rows_for(struct scale scale, double ns)
 {
-    return fmin(ns, scale.budget_ns) / scale.below_ns +
-           fmax(ns - scale.budget_ns, 0) / scale.above_ns;
+    const double budgets = ns / scale.budget_ns;
+
+    return fmin(budgets, 1) * (scale.budget_row + 0.5) + log(fmax(budgets, 1)) / log(scale.factor);
 }
 
 static void draw_axis(struct area axis, struct scale scale)
@@ -114,7 +113,8 @@ static void draw_axis(struct area axis, struct scale scale)
     for (int row = 0; row < axis.height; row++) {
         const int rise = row - scale.budget_row;
         const double ms =
-            ns_to_ms(scale.budget_ns + rise * (rise > 0 ? scale.above_ns : scale.below_ns));
+            ns_to_ms(scale.budget_ns) *
+            (rise > 0 ? pow(scale.factor, rise) : (row + 0.5) / (scale.budget_row + 0.5));
         const bool labelled = rise % (axis.height > 8 ? 3 : 2) == 0;
         const enum role role = row == scale.budget_row ? ROLE_ACCENT : ROLE_FAINT;
         struct area line = row_of(axis, axis.height - 1 - row);
@@ -145,11 +145,11 @@ static void draw_column(struct area column, struct scale scale, struct timeline_
         terminal_write(&cell, ROLE_STRONG, glyphs->upright);
     }
     /* Only the overrun has the colour of a drop, and the budget line stays in sight across it. */
-    if (terminal_pillar(column, role, height) > scale.budget_row) {
+    const int filled = terminal_pillar(column, role, height);
+    if (filled > scale.budget_row)
         terminal_repeat(&budget, role + ROLE_INVERSE, glyphs->line, 1);
-        if (role == ROLE_BAD)
-            terminal_pillar(take_bottom(&column, scale.budget_row), ROLE_GOOD, 1);
-    }
+    if (filled >= scale.budget_row && role == ROLE_BAD)
+        terminal_pillar(take_bottom(&column, scale.budget_row), ROLE_GOOD, 1);
     if (step.dropped > 0)
         terminal_repeat(&mark, at_cursor ? ROLE_BAD + ROLE_INVERSE : ROLE_BAD, glyphs->up, 1);
     else if (at_cursor)
