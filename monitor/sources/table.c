@@ -278,7 +278,7 @@ static bool split_plain(struct table *table, const char *line, size_t length)
     for (size_t i = 0; i < length; i++) {
         const bool ends_cell = line[i] == separator;
 
-        row->text[i] = ends_cell ? 0 : line[i];
+        row->text[i] = (char)(ends_cell ? 0 : line[i]);
         row->starts[count] = (uint32_t)i + 1;
         count += ends_cell;
     }

@@ -66,8 +66,8 @@ static const char *const savers[] = {
     "head -c -1",
     "sed '1s/^/,/; 2,$s/^/7,/'",
     "sed -E '2,$s/^([0-9]+),(([^,]*,)?41872),0,/\\1.0,\\2.0,0.0,/'",
-    "{ printf '\\357\\273\\277Title;;\\r\\n;;\\r\\n'; tr ',.a-z' ';,A-Z' | sed '1!s/.*/\\L&/; "
-    "s/gldrawelements/glDrawElements/; s/$/\\r/'; }",
+    ("{ printf '\\357\\273\\277Title;;\\r\\n;;\\r\\n'; tr ',.a-z' ';,A-Z' | sed '1!s/.*/\\L&/; "
+     "s/gldrawelements/glDrawElements/; s/$/\\r/'; }"),
 };
 
 TEST_EACH(a_recording_that_was_saved_again_gives_the_same_report, COUNT_OF(savers))

@@ -85,13 +85,13 @@ TEST(a_spike_survives_in_the_plot_of_a_long_run)
 
 static const struct shape {
     int frames;
+    int found;          /* of PAIRS slowdowns of 5%, at least */
     double correlation; /* of neighbouring frames */
     double hitches;     /* their share of the frames */
     double swell;       /* of a scene that gets heavier and lighter alike in every run */
-    int found;          /* of PAIRS slowdowns of 5%, at least */
 } shapes[] = {
-    {1000, 0, 0, 0, 100},      {3000, 0.9, 0.001, 0, 95}, {600, 0.9, 0, 0, 10},
-    {3000, 0.99, 0.001, 0, 0}, {3000, 0.5, 0.02, 0, 50},  {3000, 0.9, 0, 0.4, 95},
+    {1000, 100, 0, 0, 0},      {3000, 95, 0.9, 0.001, 0}, {600, 10, 0.9, 0, 0},
+    {3000, 0, 0.99, 0.001, 0}, {3000, 50, 0.5, 0.02, 0},  {3000, 95, 0.9, 0, 0.4},
 };
 
 static struct summary *new_run(const struct shape *shape, double frame_ns, uint64_t *seed)
