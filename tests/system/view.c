@@ -189,6 +189,21 @@ TEST(a_driver_that_cannot_give_a_ranking_is_said_to)
     screen_after("C-c", "status 130");
 }
 
+TEST(a_pass_without_a_label_keeps_its_number_where_room_is_short)
+{
+    screen_open(LISTEN);
+
+    struct puppet game = connect_game("game");
+    puppet_frames(&game, 5, 10, 2);
+    puppet_cost(&game, (struct wire_cost){.key = 1, .gpu_ns = 2 * NS_PER_MS, .framebuffer = 17});
+    puppet_cost(&game, (struct wire_cost){.key = 2, .gpu_ns = NS_PER_MS, .pass = "640x480 pass 2"});
+    screen_matching("^> +2.00 .* framebuffer 17 ");
+    screen_matching("^ +1.00 .* 640x480 pass 2 ");
+    screen_resize(42, 24);
+    screen_matching("^> +2.00 .* fb 17 ");
+    screen_matching("^ +1.00 [^x]* pass 2 ");
+}
+
 TEST(a_programs_text_stays_text_and_wide_characters_line_up)
 {
     screen_open(LISTEN);

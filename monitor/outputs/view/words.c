@@ -94,10 +94,13 @@ const char *words_for_site_briefly(const char *site, char text[WORDS_SIZE])
 const char *words_for_pass_briefly(const char *pass, char text[WORDS_SIZE])
 {
     static const char unnamed[] = "framebuffer ";
-    const bool shortened = strncmp(pass, unnamed, strlen(unnamed)) == 0;
+    const char *const after_size = pass + strspn(pass, "0123456789x");
 
-    snprintf(text, WORDS_SIZE, "%s%s", shortened ? "fb " : "",
-             pass + (shortened ? strlen(unnamed) : 0));
+    if (strncmp(pass, unnamed, strlen(unnamed)) == 0)
+        snprintf(text, WORDS_SIZE, "fb %s", pass + strlen(unnamed));
+    else
+        snprintf(text, WORDS_SIZE, "%s",
+                 strstr(pass, " pass ") == after_size ? after_size + 1 : pass);
     return text;
 }
 

@@ -23,7 +23,7 @@ const char *words_for_causes(const struct figures *figures, char text[WORDS_SIZE
 /* Of "function (place)", the place if it is a line of source, or else the function. */
 const char *words_for_site_briefly(const char *site, char text[WORDS_SIZE]);
 
-/* "fb 3" for "framebuffer 3". */
+/* Of a pass without a label: "fb 3" for "framebuffer 3", and "pass 2" for "640x480 pass 2". */
 const char *words_for_pass_briefly(const char *pass, char text[WORDS_SIZE]);
 
 /*
