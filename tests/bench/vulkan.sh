@@ -37,6 +37,7 @@ under() {
     shift
     case $tool in
     bare) "$@" ;;
+    stamped) "${@/spin_1/spin_1_stamped}" ;;
     rendertop) { rendertop --json --force --record r.csv -- "$@" >samples; } 2>&1 ;;
     mangohud)
         MANGOHUD=1 MANGOHUD_CONFIG=no_display,autostart_log=1,log_interval=0,output_folder=$scratch \
@@ -65,11 +66,12 @@ added() {
 overhead() {
     local field names=('' 'render thread' 'all threads') workload
     echo 'CPU time added on lavapipe'
-    race 'rendertop mangohud' vk-cases spin_1 2000
+    race 'rendertop mangohud stamped' vk-cases spin_1 2000
     for field in 1 2; do
         judge "per frame, ${names[field]}, over MangoHud" \
             "$(calculate "$(added rendertop $field) / $(added mangohud $field)")" -1 1/4 \
             "$(added rendertop $field) ns against $(added mangohud $field)"
+        echo "  two timestamps that the program takes itself cost $(added stamped $field) ns"
     done
     echo 'CPU time added on the fake driver, whose timestamps cost next to nothing'
     race rendertop on-fake-vulkan vk-cases spin_1 20000

@@ -12,6 +12,11 @@
 
 #define MPV "mpv --no-config --vo=gpu --ao=null av://lavfi:testsrc=size=320x240:rate=30 "
 
+/* It takes a software device only by name. */
+#define MPV_VULKAN                                                                                 \
+    MPV "--gpu-api=vulkan --vulkan-device=\"$(vulkaninfo | sed -n 's/.*deviceName *= //p' | tail " \
+        "-n 1)\" "
+
 static const struct {
     const char *name;
     bool wayland;
@@ -21,8 +26,8 @@ static const struct {
      "env GSK_RENDERER=gl GTK_A11Y=none rendertop --json gtk4-demo --run=gears"},
     {"gtk4-demo", true, "env GSK_RENDERER=gl GTK_A11Y=none rendertop --json gtk4-demo --run=gears"},
     {"mpv", false, "rendertop --json " MPV "--gpu-context=x11egl --gpu-sw"},
-    {"mpv", false, "rendertop --json " MPV "--gpu-api=vulkan --gpu-context=x11vk --gpu-sw"},
-    {"mpv", true, "rendertop --json " MPV "--gpu-api=vulkan --gpu-context=waylandvk --gpu-sw"},
+    {"mpv", false, "rendertop --json " MPV_VULKAN "--gpu-context=x11vk"},
+    {"mpv", true, "rendertop --json " MPV_VULKAN "--gpu-context=waylandvk"},
     {"mpv", true, "rendertop --json " MPV "--gpu-context=wayland --gpu-sw"},
     {"supertuxkart", false,
      "rendertop --json /usr/games/supertuxkart --screensize=640x480 --track=hacienda "

@@ -44,7 +44,7 @@ static VkCommandBuffer ended(VkCommandBuffer buffer)
     return buffer;
 }
 
-static VkCommandBuffer draws(VkCommandBuffer buffer, unsigned count, int32_t us)
+static VkCommandBuffer add_draws(VkCommandBuffer buffer, unsigned count, int32_t us)
 {
     vk_stage_barrier(buffer);
     vk_stage_begin_pass(&stage, buffer, VK_SUBPASS_CONTENTS_INLINE);
@@ -52,12 +52,12 @@ static VkCommandBuffer draws(VkCommandBuffer buffer, unsigned count, int32_t us)
     for (unsigned i = 0; i < count; i++)
         vk_stage_draw(&stage, buffer, (struct square){0, 0, 0.1F, us / 10}, 4);
     vkCmdEndRenderPass(buffer);
-    return ended(buffer);
+    return buffer;
 }
 
 static VkCommandBuffer drawing(int32_t us)
 {
-    return draws(begin_for(FAMILY_GRAPHICS), 1, us);
+    return ended(add_draws(begin_for(FAMILY_GRAPHICS), 1, us));
 }
 
 static VkCommandBuffer dispatching(enum family family, uint32_t us)
@@ -232,7 +232,7 @@ static void untimeable(void)
     VkCommandBuffer clockless = dispatching(FAMILY_CLOCKLESS, 500);
 
     vk_stage_begin(secret, REUSED);
-    draws(secret, 1, 500);
+    ended(add_draws(secret, 1, 500));
     for (unsigned frame = 0; frame < frames; frame++) {
         if (frame % 3 == 1)
             submit(queue_of(FAMILY_CLOCKLESS), clockless);
@@ -396,7 +396,7 @@ static void exiting(void)
 }
 
 /* For the benchmark: prints the ns of CPU time for a frame, of this thread and of all. */
-static void spin(unsigned draw_count, VkCommandBufferUsageFlags usage)
+static void spin(unsigned draw_count, VkCommandBufferUsageFlags usage, VkQueryPool queries)
 {
     VkCommandBuffer buffers[SLOTS];
     uint64_t thread_ns = 0;
@@ -412,7 +412,17 @@ static void spin(unsigned draw_count, VkCommandBufferUsageFlags usage)
             process_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
         }
         vk_stage_begin(buffer, usage);
-        CHECK(screen_present(screens, 1, draws(buffer, draw_count, 0), NULL));
+        if (queries != VK_NULL_HANDLE) {
+            vkCmdResetQueryPool(buffer, queries, 0, 2);
+            vkCmdWriteTimestamp(buffer, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, 0);
+        }
+        add_draws(buffer, draw_count, 0);
+        if (queries != VK_NULL_HANDLE) {
+            vkCmdWriteTimestamp(buffer, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, 1);
+            vkCmdCopyQueryPoolResults(buffer, queries, 0, 2, storage.buffer, 0, sizeof(uint64_t),
+                                      VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+        }
+        CHECK(screen_present(screens, 1, ended(buffer), NULL));
     }
     printf("%.0f %.0f\n", (double)(clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - thread_ns) / frames,
            (double)(clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - process_ns) / frames);
@@ -420,17 +430,31 @@ static void spin(unsigned draw_count, VkCommandBufferUsageFlags usage)
 
 static void spin_1(void)
 {
-    spin(1, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    spin(1, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, VK_NULL_HANDLE);
+}
+
+/* The program takes two timestamps a frame itself, which shows what the driver charges for them. */
+static void spin_1_stamped(void)
+{
+    const VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                        .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                        .queryCount = 2};
+    VkQueryPool queries;
+
+    CHECK(vkCreateQueryPool(stage.device, &info, NULL, &queries));
+    spin(1, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, queries);
+    CHECK(vkDeviceWaitIdle(stage.device));
+    vkDestroyQueryPool(stage.device, queries, NULL);
 }
 
 static void spin_2000(void)
 {
-    spin(2000, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT);
+    spin(2000, VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT, VK_NULL_HANDLE);
 }
 
 static void spin_2000_anew(void)
 {
-    spin(2000, 0);
+    spin(2000, 0, VK_NULL_HANDLE);
 }
 
 int main(int argc, char **argv)
@@ -443,10 +467,12 @@ int main(int argc, char **argv)
         const char *name;
         void (*play)(void);
     } cases[] = {
-        CASE(batches), CASE(behind),    CASE(exiting),        CASE(fenced),  CASE(hazard),
-        CASE(hitches), CASE(instances), CASE(loading),        CASE(markers), CASE(offscreen),
-        CASE(paced),   CASE(plain),     CASE(queues),         CASE(rays),    CASE(remade),
-        CASE(spin_1),  CASE(spin_2000), CASE(spin_2000_anew), CASE(twins),   CASE(untimeable),
+        CASE(batches),        CASE(behind),    CASE(exiting),        CASE(fenced),
+        CASE(hazard),         CASE(hitches),   CASE(instances),      CASE(loading),
+        CASE(markers),        CASE(offscreen), CASE(paced),          CASE(plain),
+        CASE(queues),         CASE(rays),      CASE(remade),         CASE(spin_1),
+        CASE(spin_1_stamped), CASE(spin_2000), CASE(spin_2000_anew), CASE(twins),
+        CASE(untimeable),
     };
 
     for (size_t i = 0; argc == 3 && i < sizeof cases / sizeof cases[0]; i++) {
