@@ -16,9 +16,10 @@ uint64_t passes_count_views(uint64_t pass_views, uint32_t subpass, uint32_t view
 static void set_views(struct recording *recording, bool in_line)
 {
     struct contents *const now = &recording->now;
-    const uint32_t views = now->subpass < SUBPASSES_COUNTED
-                               ? (now->pass_views >> VIEW_BITS * now->subpass) & VIEWS_TOO_MANY
-                               : VIEWS_TOO_MANY;
+    const uint32_t views =
+        now->subpass < SUBPASSES_COUNTED
+            ? (uint32_t)(now->pass_views >> VIEW_BITS * now->subpass) & VIEWS_TOO_MANY
+            : VIEWS_TOO_MANY;
 
     if (!in_line || recording->device->renderer == RENDERER_TILED)
         now->views = 0;

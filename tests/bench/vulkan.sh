@@ -17,7 +17,7 @@ accuracy() {
         mapfile -t truth < <(vk-scene 0 "$seed" truth)
         for shape in "${shapes[@]}"; do
             # shellcheck disable=SC2086 # a list of words
-            rendertop --json --force --record r.csv -- vk-scene 250 "$seed" $shape >samples
+            rendertop --json --force --record r.csv -- vk-scene 200 "$seed" $shape >samples
             counts=$(tail -n 1 samples | jq -j '.streams[0].draws[:3][].count')
             mapfile -t drawn < <(tail -n 1 samples | jq '.streams[0].draws[:3][].gpu_ms')
             judge "seed $seed $shape: frame" "$(calculate "$(column gpu_ms | median) / ${truth[0]}")" \

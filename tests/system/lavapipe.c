@@ -209,6 +209,13 @@ TEST_EACH(a_32_bit_program_is_measured, has_32_bit_program())
     assert_contains(read_text("r.draws.csv"), "vkCmdDraw");
 }
 
+TEST(the_doctor_says_that_there_is_no_driver)
+{
+    assert_contains(
+        run("VK_ICD_FILENAMES=/nowhere __EGL_VENDOR_LIBRARY_DIRS=/nowhere rendertop doctor").out,
+        "Vulkan programs cannot run on this machine");
+}
+
 TEST(the_doctor_checks_vulkan)
 {
     use_lavapipe();

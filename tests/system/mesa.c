@@ -4,6 +4,7 @@
 #include "tests/support/test.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const presenters[] = {
@@ -148,7 +149,7 @@ TEST(the_demo_needs_no_display_and_has_labelled_passes_and_hitches)
 
 TEST(the_doctor_needs_no_display)
 {
-    const char *const out = run_ok("rendertop doctor");
+    const char *const out = run_ok("VK_ICD_FILENAMES=/nowhere rendertop doctor");
 
     assert_contains(out, PROBE_FILE "\n");
     assert_contains(out, "Socket        @rendertop-");
@@ -161,6 +162,7 @@ TEST(the_doctor_needs_no_display)
 
 TEST(the_doctor_names_what_is_missing)
 {
+    setenv("VK_ICD_FILENAMES", "/nowhere", 1);
     assert_contains(run_ok("MESA_EXTENSION_OVERRIDE=-GL_EXT_disjoint_timer_query rendertop doctor"),
                     "Timers        none");
 

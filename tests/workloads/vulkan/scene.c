@@ -79,7 +79,7 @@ static void place_squares(unsigned short seed)
         do
             heavy[rank] = (size_t)nrand48(state) % DRAWS;
         while (vertices[heavy[rank]] != 4);
-        squares[heavy[rank]].size = 0.25F;
+        squares[heavy[rank]].size = 0.18F;
         squares[heavy[rank]].weight = weights[rank];
         vertices[heavy[rank]] = 5 + rank;
     }
