@@ -25,7 +25,8 @@
 #define CANNOT_LOAD 127
 
 /* Draws are timed as often as the probe can. */
-static const struct wire_settings settings = {.overhead_ppm = 1000000, .calls = WIRE_CALLS_ALL};
+static const struct wire_settings settings = {.overhead_ppm = 1000000,
+                                              .calls = 1U << WIRE_CALL_DRAW};
 
 struct examination {
     const char *api;

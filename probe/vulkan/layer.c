@@ -20,14 +20,11 @@ static const char names[FUNCTION_LIMIT][40] = {
 #include "probe/vulkan/command-list.h"
 };
 
-static PFN_vkVoidFunction find_hook(const char *wanted)
+static PFN_vkVoidFunction hook_of(enum function function)
 {
-    enum function function = 0;
-
-    while (function < FUNCTION_LIMIT && strcmp(names[function], wanted) != 0)
-        function++;
+    switch (function) {
 #define HOOK(name)                                                                                 \
-    if (function == FUNCTION_##name)                                                               \
+    case FUNCTION_##name:                                                                          \
         return (PFN_vkVoidFunction)hook_##name;
 #define USE(name)
 #include "probe/vulkan/functions.def"
@@ -35,7 +32,18 @@ static PFN_vkVoidFunction find_hook(const char *wanted)
 #include "probe/vulkan/command-list.h"
 #undef HOOK
 #undef USE
-    return NULL;
+    default:
+        return NULL;
+    }
+}
+
+static PFN_vkVoidFunction find_hook(const char *wanted)
+{
+    enum function function = 0;
+
+    while (function < FUNCTION_LIMIT && strcmp(names[function], wanted) != 0)
+        function++;
+    return hook_of(function);
 }
 
 /* One of the loader's structures in a create info. It is ours to advance for the next layer. */

@@ -3,9 +3,9 @@
 #include "probe/debug.h"
 #include "probe/vulkan/device.h"
 
-/* A bracket's third result is no query's: it is set once the other two can be read. */
-#define BRACKET_QUERIES 3
-#define DONE 2
+#include <string.h>
+
+#define BRACKET_QUERIES 2
 
 /* A pair has two timestamps, and two more for stamp(). */
 #define PAIR_STAMPS 4
@@ -59,7 +59,7 @@ static bool make_results(struct vk_device *device, struct timestamps *self)
         NEXT(device, MapMemory, device->handle, self->memory, 0, VK_WHOLE_SIZE, 0, &mapped) !=
             VK_SUCCESS)
         return false;
-    self->results = mapped;
+    self->results = memset(mapped, 0, QUERY_COUNT * RESULT_SIZE);
     return true;
 }
 
@@ -152,7 +152,7 @@ static bool read_results(const struct vk_device *device, uint32_t first, uint32_
                     count * sizeof *ticks, ticks, RESULT_SIZE,
                     VK_QUERY_RESULT_64_BIT) == VK_SUCCESS;
     for (uint32_t i = 0; i < count; i++)
-        ticks[i] = self->results[first + i];
+        ticks[i] = __atomic_load_n(&self->results[first + i], __ATOMIC_ACQUIRE);
     return true;
 }
 
@@ -177,11 +177,7 @@ static bool record_bracket(struct vk_device *device, const struct bracket *brack
         return false;
     NEXT(device, CmdWriteTimestamp, bracket->closing, STAGE, self->queries, bracket->query + 1);
     if (device->renderer == RENDERER_SOFTWARE) {
-        const VkDeviceSize done = (bracket->query + DONE) * RESULT_SIZE;
-
         copy_results(device, bracket->closing, bracket->query, 2);
-        publish(device, bracket->closing);
-        NEXT(device, CmdFillBuffer, bracket->closing, self->buffer, done, sizeof(uint32_t), 1);
         publish(device, bracket->closing);
     }
     return NEXT(device, EndCommandBuffer, bracket->closing) == VK_SUCCESS;
@@ -222,11 +218,8 @@ struct bracket *bracket_take(struct vk_device *device, uint32_t family)
     if (*place != NULL)
         *place = bracket->next;
     device_unlock(device);
-    if (bracket == NULL)
-        return NULL;
-    bracket->done = false;
-    if (device->renderer == RENDERER_SOFTWARE)
-        device->timestamps.results[bracket->query + DONE] = 0;
+    if (bracket != NULL)
+        bracket->done = false;
     return bracket;
 }
 
@@ -240,16 +233,12 @@ void bracket_give(struct vk_device *device, struct bracket *bracket)
 
 bool bracket_is_done(const struct vk_device *device, struct bracket *bracket)
 {
-    const volatile uint64_t *const copied = device->timestamps.results;
     uint64_t ticks[2];
 
-    if (bracket->done ||
-        (copied != NULL &&
-         __atomic_load_n(&copied[bracket->query + DONE], __ATOMIC_ACQUIRE) == 0) ||
-        !read_results(device, bracket->query, 2, ticks))
+    if (bracket->done || !read_results(device, bracket->query, 2, ticks))
         return bracket->done;
     /* Until its reset has run, a query is available with the result that it had before. */
-    if (bracket->primed && (ticks[0] == bracket->ticks[0] || ticks[1] == bracket->ticks[1]))
+    if (ticks[0] == bracket->ticks[0] || ticks[1] == bracket->ticks[1])
         return false;
     bracket->ticks[0] = ticks[0];
     bracket->ticks[1] = ticks[1];

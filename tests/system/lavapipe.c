@@ -228,4 +228,5 @@ TEST(the_doctor_checks_vulkan)
     assert_contains(out, "fence");
     assert_contains(strstr(out, "fence"), "heavy");
     assert_contains(out, "Verdict       GPU times are");
+    ck_assert_ptr_null(strstr(strstr(out, "heavy") + 1, "heavy"));
 }
