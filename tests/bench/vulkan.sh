@@ -14,9 +14,10 @@ accuracy() {
     IFS=, read -ra shapes <<<"${SHAPES:-plain,kept,secondaries,dynamic sleep}"
     echo 'Figures after 6 s with default options, over the costs between fences'
     for seed in ${SEEDS:-1 2 3}; do
-        mapfile -t truth < <(vk-scene 0 "$seed" truth)
         for shape in "${shapes[@]}"; do
             # shellcheck disable=SC2086 # a list of words
+            mapfile -t truth < <(vk-scene 0 "$seed" true-frame ${shape/sleep/} && vk-scene 0 "$seed" true-draws)
+            # shellcheck disable=SC2086
             rendertop --json --force --record r.csv --duration=6 -- vk-scene 99999 "$seed" $shape >samples
             counts=$(tail -n 1 samples | jq -j '.streams[0].draws[:3][].count')
             mapfile -t drawn < <(tail -n 1 samples | jq '.streams[0].draws[:3][].gpu_ms')

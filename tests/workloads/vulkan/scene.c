@@ -22,9 +22,12 @@
  *   checksum      prints one of all the frames' pixels
  *   patient       goes on beyond FRAMES until there is a file named `enough`
  *   tiny          the image is too small to cost anything
- *   truth         presents nothing, and prints the ms of a frame and of the heavy draws, by fences
+ *   true-frame    presents nothing, and prints the median ms from submitting a frame to its end
+ *   true-draws    the same for each heavy draw, alone in a pass
  */
+#include "ipc/clock.h"
 #include "ipc/hash.h"
+#include "monitor/demo/median.h"
 #include "tests/workloads/vulkan/screen.h"
 
 #include <err.h>
@@ -40,6 +43,7 @@
 #define HEAVY 3
 #define SETTLING_FRAMES 100
 #define SLEEP_US 5000
+#define TRUTH_ROUNDS 61
 
 static char **words;
 static struct vk_stage stage;
@@ -49,6 +53,7 @@ static uint32_t vertices[DRAWS];
 static size_t heavy[HEAVY];
 static VkCommandBuffer outers[SLOTS];
 static unsigned slot;
+static uint64_t submitted_ns;
 
 static struct chunk {
     VkCommandPool pool;
@@ -170,7 +175,7 @@ static VkCommandBufferUsageFlags usage(void)
 {
     if (has("simultaneous"))
         return VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
-    return has("anew") || has("allocated") || has("kept") || has("settling") || has("truth")
+    return has("anew") || has("allocated") || has("kept") || has("settling") || has("true-draws")
                ? 0
                : VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT;
 }
@@ -260,6 +265,7 @@ static void submit(const VkCommandBuffer *buffers, uint32_t count)
     for (uint32_t i = 0; i < count; i++)
         infos[i] = (VkCommandBufferSubmitInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, NULL,
                                                buffers[i], 0};
+    submitted_ns = clock_now_ns();
     if (has("submit2"))
         CHECK(vkQueueSubmit2(stage.queue, 1, &second, VK_NULL_HANDLE));
     else if (has("submit2khr"))
@@ -335,12 +341,30 @@ static void present_frames(unsigned frames)
     storage_free(&stage, storage);
 }
 
-static void print_cost(size_t first, size_t end)
+static void print_true_frame(void)
 {
-    vk_stage_begin(outers[0], 0);
-    begin_pass(outers[0], 0);
-    draw(outers[0], first, end);
-    printf("%.3f\n", vk_stage_true_cost_ms(&stage, outers[0]));
+    double ms[TRUTH_ROUNDS];
+
+    for (unsigned round = 0; round < TRUTH_ROUNDS; round++) {
+        draw_frame(round);
+        CHECK(vkQueueWaitIdle(stage.queue));
+        ms[round] = (double)(clock_now_ns() - submitted_ns) / (double)NS_PER_MS;
+    }
+    printf("%.3f\n", median_of(ms, TRUTH_ROUNDS));
+}
+
+static void print_true_draws(void)
+{
+    for (size_t rank = 0; rank < HEAVY; rank++) {
+        double ms[TRUTH_ROUNDS];
+
+        vk_stage_begin(outers[0], 0);
+        begin_pass(outers[0], 0);
+        draw(outers[0], heavy[rank], heavy[rank] + 1);
+        for (size_t round = 0; round < TRUTH_ROUNDS; round++)
+            ms[round] = vk_stage_run(&stage, outers[0]);
+        printf("%.3f\n", median_of(ms, TRUTH_ROUNDS));
+    }
 }
 
 int main(int argc, char **argv)
@@ -354,13 +378,12 @@ int main(int argc, char **argv)
         chunks[i].pool = vk_stage_pool(&stage, stage.family, 0);
     for (size_t i = 0; i < SLOTS; i++)
         outers[i] = vk_stage_buffer(&stage, stage.pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
-    if (has("truth")) {
-        print_cost(0, DRAWS);
-        for (size_t rank = 0; rank < HEAVY; rank++)
-            print_cost(heavy[rank], heavy[rank] + 1);
-    } else {
+    if (has("true-frame"))
+        print_true_frame();
+    else if (has("true-draws"))
+        print_true_draws();
+    else
         present_frames((unsigned)strtoul(argv[1], NULL, 10));
-    }
     for (size_t i = 0; i < CHUNKS; i++)
         vkDestroyCommandPool(stage.device, chunks[i].pool, NULL);
     vkDestroyPipeline(stage.device, pipelines[0], NULL);
