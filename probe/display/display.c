@@ -76,15 +76,16 @@ static struct target *add_target(struct surface_key key)
 
     if (target == NULL)
         return NULL;
-    *target = (struct target){.next = targets, key, .swap_interval = WIRE_SWAP_INTERVAL_UNKNOWN};
-    targets = target;
-    if (++target_count > TARGETS_MAX) {
+    if (target_count == TARGETS_MAX && targets != NULL) {
         struct target **last = &targets;
 
         while ((*last)->next != NULL)
             last = &(*last)->next;
         remove_target(last);
     }
+    *target = (struct target){.next = targets, key, .swap_interval = WIRE_SWAP_INTERVAL_UNKNOWN};
+    targets = target;
+    target_count++;
     return target;
 }
 

@@ -127,7 +127,7 @@ static uint32_t attribute(const int *list, int name, int end)
 
 static void note_pbuffer(struct surface_key key, uint32_t width, uint32_t height)
 {
-    display_set_window(key, (struct native_window){NATIVE_NONE});
+    display_set_window(key, (struct native_window){.kind = NATIVE_NONE});
     display_set_size(key, width, height);
 }
 
