@@ -55,6 +55,7 @@ TEST_EACH(exactly_the_planted_frames_are_dropped_and_each_has_its_cause, 6)
     const double budget_ms = 1000.0 / hz * (interval > 0 ? interval : 1);
     struct json_object *const sample = play(hz, interval, script_of(0, COUNT_OF(hitches)));
     const struct recording recording = read_recording("r.csv");
+    const size_t planted_count = COUNT_OF(hitches);
     double missed = 0;
 
     assert_frames(recording, (COUNT_OF(hitches) + 1) * SPACING - 1);
@@ -67,7 +68,7 @@ TEST_EACH(exactly_the_planted_frames_are_dropped_and_each_has_its_cause, 6)
         ck_assert_str_eq(row->cause, planted ? hitches[i / SPACING].cause : "");
         missed += planted ? (row->interval_ms - budget_ms) * hz / 1000 : 0;
     }
-    ck_assert_double_eq(number_at(sample, "/streams/0/dropped"), COUNT_OF(hitches));
+    ck_assert_double_eq(number_at(sample, "/streams/0/dropped"), planted_count);
     ck_assert_double_eq(number_at(sample, "/streams/0/all/missed"), round(missed));
     ck_assert_double_eq(number_at(sample, "/streams/0/all/causes/sync"), 2);
     if (interval > 0)

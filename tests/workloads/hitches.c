@@ -133,7 +133,7 @@ int main(int argc, char **argv)
     light = stage_program(1);
     heavy = stage_program(60);
     heavy_draws +=
-        (unsigned)((double)(HITCH_NS / NS_PER_MS) / stage_true_cost_ms(draw_heavy, 0, 1, 5));
+        (unsigned)((double)HITCH_NS / (double)NS_PER_MS / stage_true_cost_ms(draw_heavy, 0, 1, 5));
 
     for (size_t frame = 0; frame < (6 * rounds + 1) * SPACING; frame++) {
         if (argc > 2) {
