@@ -25,6 +25,9 @@
 #define ROUND_NS (250 * NS_PER_MS)
 #define USUAL_PPM 10000
 
+/* In a long round the heaviest calls are timed again after so many cuts, and take a quarter. */
+#define RECALL_CUTS 32
+
 /* Of so many plans, one is for what is due and one measures the floor. */
 #define ROUTINE_EVERY 3
 #define FLOOR_EVERY 8
@@ -43,6 +46,8 @@ struct findings {
     uint32_t round;
     uint64_t round_start_ns;
     uint64_t tallied_ns;
+    uint64_t recalled_ns;
+    uint32_t cuts_since_recall;
     uint64_t plain_gpu_ns; /* of the frame before, or 0 if that was sampled or is unknown */
     uint64_t passes_done[PASSES_LISTED];
     uint32_t passes_done_count;
@@ -176,13 +181,19 @@ static void keep_rounds(struct sampler *sampler, const struct sampled_frame *fra
         send_shaders(sampler, frame);
         search_start_round(&findings->search);
         findings->round++;
-        findings->round_start_ns = frame->end_ns;
+        findings->round_start_ns = findings->recalled_ns = frame->end_ns;
         findings->passes_done_count = 0;
         findings->passes_complete = false;
         send_state(sampler);
     } else if (frame->end_ns >= findings->tallied_ns + 2 * round_ns) {
         send_shaders(sampler, frame);
         send_state(sampler);
+    }
+    if (findings->cuts_since_recall >= RECALL_CUTS &&
+        frame->end_ns >= findings->recalled_ns + round_ns) {
+        search_recall_leaders(&findings->search);
+        findings->recalled_ns = frame->end_ns;
+        findings->cuts_since_recall = 0;
     }
 }
 
@@ -275,8 +286,8 @@ static void conclude(struct sampler *sampler, struct experiment *experiment, boo
 
         if (part->kind == PART_FLOOR && cost_ns != NS_UNKNOWN)
             overhead_learn_floor(&sampler->overhead, part->own_ns);
-        if (part->segment != 0)
-            search_learn(&findings->search, part->segment, cost_ns);
+        if (part->segment != 0 && !search_learn(&findings->search, part->segment, cost_ns))
+            continue;
         /* Work takes time: a driver that says 0 has measured nothing. */
         if (part->reported && cost_ns != NS_UNKNOWN && cost_ns != 0) {
             part->cost.gpu_ns = cost_ns;
@@ -314,6 +325,7 @@ static void take_back(struct sampler *sampler, struct plan *plan, const struct s
     probe_debug("frame %" PRIu64 " was sampled, with %u cuts", frame->index, plan->cuts);
     experiment->frame = frame->index;
     experiment->cuts = plan->cuts;
+    findings->cuts_since_recall += plan->cuts;
     experiment->next = NULL;
     survey->experiment = NULL;
     findings->survey = survey;
@@ -376,6 +388,23 @@ void sampler_take_span(struct sampler *sampler, const struct span_outcome *span)
     part->least_ns += span->inside_ns;
 }
 
+/* The frame's GPU time as it would have been without the experiment. */
+static uint64_t without_cuts(struct overhead *overhead, const struct experiment *experiment,
+                             uint64_t gpu_ns, uint64_t plain_ns)
+{
+    const struct part *const last = &experiment->parts[experiment->count - 1];
+    const uint32_t empty = last->kind == PART_FLOOR ? last->spans : 0;
+    const uint32_t cuts = experiment->cuts - (uint32_t)min_u64(empty, experiment->cuts);
+    const uint64_t drawing_ns = gpu_ns - min_u64(gpu_ns, empty * overhead->floor_ns);
+
+    if (plain_ns != 0 && cuts > 0)
+        overhead_learn_excess(overhead, drawing_ns, plain_ns, cuts);
+
+    /* However the floor has varied, the frame would have had one of its spans. */
+    return max_u64(drawing_ns - min_u64(drawing_ns, cuts * overhead->gpu_ns),
+                   gpu_ns / (experiment->cuts + 1));
+}
+
 uint64_t sampler_end_frame(struct sampler *sampler, uint64_t index, uint64_t gpu_ns)
 {
     struct findings *const findings = sampler->findings;
@@ -393,14 +422,9 @@ uint64_t sampler_end_frame(struct sampler *sampler, uint64_t index, uint64_t gpu
     findings->waiting = experiment->next;
     findings->waiting_count--;
     conclude(sampler, experiment, true);
-    if (gpu_ns == NS_UNKNOWN || experiment->cuts == 0)
+    if (gpu_ns == NS_UNKNOWN || experiment->cuts == 0 || experiment->count == 0)
         return gpu_ns;
-    if (plain_ns != 0)
-        overhead_learn_excess(&sampler->overhead, gpu_ns, plain_ns, experiment->cuts);
-
-    /* However the floor has varied, the frame would have had one of its spans. */
-    const uint64_t added_ns = min_u64(experiment->cuts * sampler->overhead.gpu_ns, gpu_ns);
-    return max_u64(gpu_ns - added_ns, gpu_ns / (experiment->cuts + 1));
+    return without_cuts(&sampler->overhead, experiment, gpu_ns, plain_ns);
 }
 
 static void free_experiments(struct experiment *experiment)

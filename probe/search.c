@@ -114,6 +114,7 @@ static void set_limits(struct search *search, uint32_t calls)
 
     const uint64_t contender_ns = heaviest[CERTAIN - 1] * 3 / 4;
     search->listed_ns = calls > FEW_CALLS && heaviest[LISTED - 1] > 0 ? heaviest[LISTED - 1] : 0;
+    search->leading_ns = heaviest[CERTAIN];
     search->heavy_ns =
         contender_ns < total_ns / 192 ? total_ns / 192 : min_u64(contender_ns, total_ns / 48);
 }
@@ -343,15 +344,15 @@ struct segment *search_find(struct search *search, uint32_t id)
     return NULL;
 }
 
-void search_learn(struct search *search, uint32_t id, uint64_t cost_ns)
+bool search_learn(struct search *search, uint32_t id, uint64_t cost_ns)
 {
     struct segment *const segment = search_find(search, id);
 
     if (segment == NULL)
-        return;
+        return false;
     segment->asked = false;
     if (cost_ns == NS_UNKNOWN)
-        return;
+        return false;
 
     uint64_t *const recent = segment->recent_ns;
     memmove(recent + 1, recent, 2 * sizeof *recent);
@@ -369,6 +370,17 @@ void search_learn(struct search *search, uint32_t id, uint64_t cost_ns)
     const bool surprising = 2 * higher_ns > 3 * min_u64(cost_ns, segment->cost_ns);
     segment->doubtful = higher_ns > search->heavy_ns &&
                         (surprising || (segment->length == 1 && segment->samples < 3));
+    return segment->samples > 1 || !segment->doubtful;
+}
+
+void search_recall_leaders(struct search *search)
+{
+    for (uint32_t i = 0; i < search->present; i++) {
+        struct segment *const segment = &search->segments[i];
+
+        segment->doubtful |= segment->length == 1 && segment->cost_ns > search->heavy_ns &&
+                             segment->cost_ns + 1 >= search->leading_ns;
+    }
 }
 
 bool search_has_due(const struct search *search)

@@ -37,8 +37,9 @@ struct search {
     uint32_t present;
     uint32_t count;
     uint32_t ids;
-    uint64_t heavy_ns;  /* a range that costs more has to be split */
-    uint64_t listed_ns; /* a call that costs less is of no interest */
+    uint64_t heavy_ns;   /* a range that costs more has to be split */
+    uint64_t listed_ns;  /* a call that costs less is of no interest */
+    uint64_t leading_ns; /* nor is it one of the few heaviest */
 };
 
 /* Finds the segments in a new census. `scratch` has room for SEGMENTS_MAX. */
@@ -54,8 +55,14 @@ uint32_t search_choose(struct search *search, const struct census *census, uint3
 /* NULL if it has been split, merged or dropped. */
 struct segment *search_find(struct search *search, uint32_t id);
 
-/* The outcome for a chosen segment, which may be NS_UNKNOWN. */
-void search_learn(struct search *search, uint32_t id, uint64_t cost_ns);
+/*
+ * The outcome for a chosen segment, which may be NS_UNKNOWN. Returns whether it is fit to be shown:
+ * a first measurement that is heavy may be an interruption, and is made again at once.
+ */
+bool search_learn(struct search *search, uint32_t id, uint64_t cost_ns);
+
+/* Has the few heaviest calls measured next, out of turn. */
+void search_recall_leaders(struct search *search);
 
 bool search_has_due(const struct search *search);
 void search_start_round(struct search *search);

@@ -8,8 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* With fewer, one interruption of the GPU could put a light draw first. */
-#define FEWEST_SAMPLES 3
+/* With fewer, a few interruptions of the GPU could put a light draw first. */
+#define FEWEST_SAMPLES 6
+#define FEW_SAMPLES 8
 
 const char *const subject_names[WIRE_SUBJECT_LIMIT] = {
     [WIRE_OF_DRAW] = "draw", [WIRE_OF_SHADER] = "shader", [WIRE_OF_PASS] = "pass"};
@@ -117,7 +118,10 @@ void rankings_retire(struct rankings *rankings, uint64_t key)
         row->gone = true;
 }
 
-/* Of two middle samples the lower is taken: interference only ever adds time. */
+/*
+ * Interference only ever adds time. So of two middle samples the lower is taken, and of a few, half
+ * of which it may have hit, the second lowest.
+ */
 static bool find_typical(struct ranked *row, uint64_t since_ns)
 {
     uint64_t *const times = calloc(row->history_count, sizeof *times);
@@ -128,7 +132,7 @@ static bool find_typical(struct ranked *row, uint64_t since_ns)
             times[count++] = row->history[i - 1].gpu_ns;
     if (count > 0) {
         qsort(times, count, sizeof *times, by_time_taken);
-        row->typical_ns = times[(count - 1) / 2];
+        row->typical_ns = times[count > 2 && count <= FEW_SAMPLES ? 1 : (count - 1) / 2];
     }
     free(times);
     return count > 0;

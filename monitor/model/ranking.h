@@ -44,7 +44,7 @@ struct ranked {
     RB_ENTRY(ranked) node;
     struct cost latest;
     uint64_t samples;
-    uint64_t typical_ns;        /* a median, as of rankings_rank() */
+    uint64_t typical_ns;        /* as of rankings_rank() */
     struct cost_point *history; /* oldest first */
     size_t history_count;
     size_t history_capacity;
@@ -72,8 +72,8 @@ void rankings_add(struct rankings *rankings, const struct cost *cost, uint64_t t
 void rankings_retire(struct rankings *rankings, uint64_t key);
 
 /*
- * A row's typical cost is the median of its samples in the window that ends at `now_ns`, or of its
- * last three. It leaves when it has none there and the sampler has stopped finding it.
+ * A row's typical cost is from its samples in the window that ends at `now_ns`, or from its last
+ * six. It leaves when it has none there and the sampler has stopped finding it.
  */
 void rankings_rank(struct rankings *rankings, uint64_t now_ns, uint64_t window_ns);
 

@@ -29,14 +29,30 @@ TEST_EACH(the_heaviest_draws_are_ranked_in_order, 5)
     rankings_clear(&rankings);
 }
 
-TEST(one_slow_sample_does_not_make_a_draw_heavy)
+TEST(slow_samples_do_not_make_a_draw_heavy_until_they_are_five_of_six)
 {
     add_draw(1, 100, 0, 1);
     add_draw(1, 110, 0, 2);
-    add_draw(1, 900000, 0, 9);
-    rankings_rank(&rankings, 9 * NS_PER_S, NS_PER_S);
-    ck_assert_uint_eq(draws->rows[0]->typical_ns, 110);
-    ck_assert_uint_eq(draws->rows[0]->samples, 3);
+    for (uint64_t slow = 1; slow <= 5; slow++) {
+        add_draw(1, 900000, 0, 9);
+        rankings_rank(&rankings, 9 * NS_PER_S, NS_PER_S);
+        ck_assert_uint_eq(draws->rows[0]->typical_ns, slow < 5 ? 110 : 900000);
+        ck_assert_uint_eq(draws->rows[0]->samples, 2 + slow);
+    }
+}
+
+TEST(a_retired_draw_leaves_with_the_window_unless_it_comes_back)
+{
+    add_draw(1, 900, 0, 0);
+    add_draw(2, 100, 0, 0);
+    rankings_retire(&rankings, 1);
+    rankings_retire(&rankings, 2);
+    add_draw(2, 100, 0, 0);
+    rankings_rank(&rankings, NS_PER_S, NS_PER_S);
+    ck_assert_uint_eq(draws->count, 2);
+    rankings_rank(&rankings, 2 * NS_PER_S, NS_PER_S);
+    ck_assert_uint_eq(draws->count, 1);
+    ck_assert_uint_eq(draws->rows[0]->latest.key, 2);
 }
 
 TEST_EACH(a_cost_follows_the_window_unless_the_whole_run_is_ranked, 2)
