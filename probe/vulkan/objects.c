@@ -131,7 +131,8 @@ uint64_t objects_take(struct object_key key)
 {
     pthread_mutex_lock(&lock);
 
-    struct object *const object = find(key) != NULL ? unlink_at(place_of(key)) : NULL;
+    struct object **const place = bucket_count != 0 ? place_of(key) : NULL;
+    struct object *const object = place != NULL && *place != NULL ? unlink_at(place) : NULL;
     if (object_count == 0) {
         free(buckets);
         buckets = NULL;

@@ -84,7 +84,8 @@ static void add(struct object *buffer, struct command command)
     if (buffer->count == buffer->capacity) {
         buffer->capacity = 2 * buffer->capacity + 8;
         buffer->commands = reallocarray(buffer->commands, buffer->capacity, sizeof command);
-        require(buffer->commands != NULL, "there is memory");
+        if (buffer->commands == NULL)
+            abort();
     }
     buffer->commands[buffer->count++] = command;
 }
@@ -226,8 +227,8 @@ static void reset(const struct execution *at, struct query *queries, uint32_t co
     }
 }
 
-static void play(struct execution *at, struct object *buffer,
-                 bool primary) // NOLINT(misc-no-recursion)
+// NOLINTNEXTLINE(misc-no-recursion): for secondaries
+static void play(struct execution *at, struct object *buffer, bool primary)
 {
     require(!buffer->submitted ||
                 (buffer->usage & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) == 0,
