@@ -25,6 +25,7 @@
 #define SPENT_PERCENT 80
 
 #define EXCESS_SAMPLES_NEEDED 4
+#define HIDDEN_SAMPLES 24
 #define PERIOD_NS (8 * NS_PER_S)
 
 /* Adds a value, and returns the one that is `percent` of the way from the least. */
@@ -96,6 +97,21 @@ void overhead_charge_frame(struct overhead *overhead, const struct plan *plan, u
     overhead->look_ns = (uint64_t)plan->survey->census.count * LOOK_NS + plan->fixed_ns;
     overhead->rest = 0;
     overhead_charge(overhead, overhead->look_ns + plan->cuts * cut_ns(overhead, guess_ns));
+}
+
+/*
+ * A few cuts can cost far more than the usual one, such as those that part a clear from the draws
+ * that it would have been fused with. Only a long average tells that from the program's own
+ * changes.
+ */
+void overhead_charge_hidden(struct overhead *overhead, uint64_t rest_ns, uint64_t plain_ns)
+{
+    const uint64_t bounded_ns = min_u64(max_u64(rest_ns, plain_ns * 2 / 3), plain_ns * 4 / 3);
+
+    overhead->hidden_ns +=
+        ((int64_t)bounded_ns - (int64_t)plain_ns - overhead->hidden_ns) / HIDDEN_SAMPLES;
+    if (overhead->hidden_ns > 0)
+        overhead_charge(overhead, (uint64_t)overhead->hidden_ns);
 }
 
 void overhead_learn_floor(struct overhead *overhead, uint64_t floor_ns)

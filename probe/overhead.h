@@ -30,6 +30,8 @@ struct overhead {
     struct estimate cpu;
     struct estimate floor;
     struct estimate excess;
+
+    int64_t hidden_ns; /* what sampled frames take beyond that, on average */
 };
 
 /*
@@ -43,6 +45,10 @@ uint32_t overhead_grant(struct overhead *overhead, uint64_t interval_ns, uint32_
 void overhead_charge_frame(struct overhead *overhead, const struct plan *plan, uint64_t guess_ns);
 
 void overhead_charge(struct overhead *overhead, uint64_t cost_ns);
+
+/* Charges what the cuts cost and the account has missed. `rest_ns` is a frame's time without them.
+ */
+void overhead_charge_hidden(struct overhead *overhead, uint64_t rest_ns, uint64_t plain_ns);
 
 void overhead_learn_floor(struct overhead *overhead, uint64_t floor_ns);
 

@@ -401,8 +401,11 @@ static uint64_t without_cuts(struct overhead *overhead, const struct experiment 
         overhead_learn_excess(overhead, drawing_ns, plain_ns, cuts);
 
     /* However the floor has varied, the frame would have had one of its spans. */
-    return max_u64(drawing_ns - min_u64(drawing_ns, cuts * overhead->gpu_ns),
-                   gpu_ns / (experiment->cuts + 1));
+    const uint64_t rest_ns = max_u64(drawing_ns - min_u64(drawing_ns, cuts * overhead->gpu_ns),
+                                     gpu_ns / (experiment->cuts + 1));
+    if (plain_ns != 0)
+        overhead_charge_hidden(overhead, rest_ns, plain_ns);
+    return rest_ns;
 }
 
 uint64_t sampler_end_frame(struct sampler *sampler, uint64_t index, uint64_t gpu_ns)

@@ -101,7 +101,8 @@ static void submit(void)
         return;
     if (passed_ns + fake.latency_us * US > gpu_free_ns)
         gpu_free_ns = passed_ns + fake.latency_us * US;
-    gpu_free_ns += left_ns + (fake.batch_us + (left_ns > 0 ? fake.reload_us : 0)) * US;
+    gpu_free_ns += (left_ns == (int64_t)CLEAR_US * US ? fake.lone_clear_us * US : 0) + left_ns +
+                   (fake.batch_us + (left_ns > 0 ? fake.reload_us : 0)) * US;
 
     for (size_t i = 0; i < batch_length; i++) {
         if (batch[i].kind == WORK) {

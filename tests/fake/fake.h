@@ -20,6 +20,7 @@ struct fake {
     int64_t query_limit;    /* queries beyond so many outstanding get the result 0 */
     int64_t batch_us;       /* what any batch takes the GPU */
     int64_t reload_us;      /* and one that draws, besides */
+    int64_t lone_clear_us;  /* and one that only clears */
     int64_t latency_us;     /* from a submission until the GPU can start on it */
     int64_t percent;        /* of its usual time that a draw takes */
     int64_t call_us; /* what a link, upload, read-back, clear or swap takes beyond the usual */

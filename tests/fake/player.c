@@ -176,23 +176,11 @@ static bool set(const char *word, int64_t value)
         const char *name;
         int64_t *member;
     } members[] = {
-        MEMBER(es),
-        MEMBER(tiled),
-        MEMBER(timers),
-        MEMBER(timestamp_bits),
-        MEMBER(gpu_clock_us),
-        MEMBER(late),
-        MEMBER(vsync_hz),
-        MEMBER(disjoint),
-        MEMBER(query_limit),
-        MEMBER(batch_us),
-        MEMBER(reload_us),
-        MEMBER(latency_us),
-        MEMBER(percent),
-        MEMBER(queue),
-        {"source", &source},
-        MEMBER(failing),
-        {"context", &context},
+        MEMBER(es),           MEMBER(tiled),         MEMBER(timers),    MEMBER(timestamp_bits),
+        MEMBER(gpu_clock_us), MEMBER(late),          MEMBER(vsync_hz),  MEMBER(disjoint),
+        MEMBER(query_limit),  MEMBER(batch_us),      MEMBER(reload_us), MEMBER(lone_clear_us),
+        MEMBER(latency_us),   MEMBER(percent),       MEMBER(queue),     {"source", &source},
+        MEMBER(failing),      {"context", &context},
     };
 
     for (size_t i = 0; i < sizeof members / sizeof members[0]; i++) {

@@ -106,6 +106,22 @@ TEST(memory_stays_flat_while_draws_come_and_go)
     assert_contains(strchr(played.driver, '\n'), " allocated=0\n");
 }
 
+static double percent_slower(struct played timed, struct played plain)
+{
+    return 100 * (number_at(timed.sample, "/streams/0/all/frame_ms") /
+                      number_at(plain.sample, "/streams/0/all/frame_ms") -
+                  1);
+}
+
+TEST(a_cut_that_costs_far_more_than_the_others_is_paid_for)
+{
+    const char *const driver = "tiled=2 batch_us=100 lone_clear_us=3000 queue=1";
+    const char *const script = "repeat=3000 clear repeat=5 draw=4000 . swap .";
+
+    ck_assert_double_le(
+        percent_slower(play("", driver, script), play("--draw-timing=off", driver, script)), 1);
+}
+
 /* The truth is the GPU time of the same frames with draw timing off. */
 TEST_EACH(sampling_stays_within_the_allowance_and_biases_no_frame, 4)
 {
@@ -115,14 +131,12 @@ TEST_EACH(sampling_stays_within_the_allowance_and_biases_no_frame, 4)
     const double percent = index < 2 ? 1 : 5;
     const struct played plain = play("--draw-timing=off", drivers[index % 2], script);
     const struct played timed = play(index < 2 ? "" : "--overhead=5", drivers[index % 2], script);
-    const double added = number_at(timed.sample, "/streams/0/all/frame_ms") /
-                             number_at(plain.sample, "/streams/0/all/frame_ms") -
-                         1;
+    const double added = percent_slower(timed, plain);
 
-    ck_assert_double_gt(100 * added, percent / 10);
-    ck_assert_double_le(100 * added, percent);
+    ck_assert_double_gt(added, percent / 10);
+    ck_assert_double_le(added, percent);
     ck_assert_double_eq_tol(number_at(timed.sample, "/streams/0/draw_timing/overhead_percent"),
-                            100 * added, percent / 4);
+                            added, percent / 4);
     ck_assert_double_eq_tol(number_at(timed.sample, "/streams/0/all/gpu_ms"),
                             number_at(plain.sample, "/streams/0/all/gpu_ms"), 0.01);
     ck_assert_double_eq(NUMBER(timed, "draws", 0, "count"), 1090);
