@@ -31,7 +31,7 @@ static void add_segment(uint16_t *index, const struct segment *segment, const st
 {
     const uint32_t end = segment->first + segment->length;
 
-    for (uint32_t at = segment->first, calls; at < end; at += calls) {
+    for (uint32_t at = segment->first, calls; at - segment->first < segment->length; at += calls) {
         const uint64_t key = key_at(census, at, subject);
         struct tally_row *const row = key != 0 ? row_for(index, key) : NULL;
 

@@ -33,7 +33,7 @@ static size_t kept_bytes;
 
 uint64_t texts_hash(const void *bytes, size_t length, uint64_t seed)
 {
-    const uint64_t hash = XXH64(bytes, length, seed);
+    const uint64_t hash = XXH64(bytes != NULL ? bytes : "", length, seed);
 
     return hash != 0 ? hash : 1;
 }

@@ -296,15 +296,14 @@ void work_after(enum call_kind kind)
     context->call_start_ns = 0;
     context->stalling_call = NULL;
 
-    if (software && submitted_unasked(kind, inside_ns)) {
+    if ((software && submitted_unasked(kind, inside_ns)) ||
+        (context->timer.open != NULL && context->timer.open->role == TRIAL_FIRST_ON_WINDOW)) {
         work_close_span(context, false);
     } else if (context->timing_call) {
         const uint64_t start_ns = clock_now_ns();
 
         cut(context);
         gl_thread.lane.plan.cost_ns += clock_now_ns() - start_ns;
-    } else if (context->timer.open != NULL && context->timer.open->role == TRIAL_FIRST_ON_WINDOW) {
-        work_close_span(context, false);
     } else if (kind == CALL_FINISH) {
         /* Everything is ready now, and for a program's last frames there is no later present. */
         work_collect(context, clock_now_ns());

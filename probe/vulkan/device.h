@@ -19,14 +19,17 @@ enum renderer {
     RENDERER_SOFTWARE, /* likewise, but it can be made to finish its work inside a pass */
 };
 
+// clang-format off
 #define EACH_INSTANCE_FUNCTION(F)                                                                  \
     F(CreateWaylandSurfaceKHR)                                                                     \
     F(CreateXcbSurfaceKHR)                                                                         \
     F(CreateXlibSurfaceKHR)                                                                        \
     F(DestroyInstance)                                                                             \
     F(DestroySurfaceKHR)                                                                           \
-    F(GetPhysicalDeviceMemoryProperties) F(GetPhysicalDeviceProperties)                            \
-        F(GetPhysicalDeviceQueueFamilyProperties)
+    F(GetPhysicalDeviceMemoryProperties)                                                           \
+    F(GetPhysicalDeviceProperties)                                                                 \
+    F(GetPhysicalDeviceQueueFamilyProperties)
+// clang-format on
 
 struct vk_instance {
     VkInstance handle;

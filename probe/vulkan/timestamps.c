@@ -3,6 +3,7 @@
 #include "probe/debug.h"
 #include "probe/vulkan/device.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #define BRACKET_QUERIES 2
@@ -152,7 +153,7 @@ static bool read_results(const struct vk_device *device, uint32_t first, uint32_
                     count * sizeof *ticks, ticks, RESULT_SIZE,
                     VK_QUERY_RESULT_64_BIT) == VK_SUCCESS;
     for (uint32_t i = 0; i < count; i++)
-        ticks[i] = __atomic_load_n(&self->results[first + i], __ATOMIC_ACQUIRE);
+        ticks[i] = atomic_load_explicit(&self->results[first + i], memory_order_acquire);
     return true;
 }
 
@@ -289,7 +290,7 @@ struct pair *pair_open(struct vk_device *device, VkCommandBuffer buffer, bool se
                           .views = views,
                           .doubled = secondary && device->renderer == RENDERER_SOFTWARE};
     for (uint32_t i = 0; self->results != NULL && i < 2 * views; i++)
-        self->results[pair->query + i] = 0;
+        atomic_store_explicit(&self->results[pair->query + i], 0, memory_order_relaxed);
     drain(device, buffer, pair);
     stamp(device, buffer, pair, 0);
     return pair;

@@ -57,7 +57,7 @@ struct timestamps {
     VkBuffer buffer;
     VkDeviceMemory memory;
     VkEvent event;
-    volatile uint64_t *results; /* one for each query */
+    _Atomic uint64_t *results; /* one for each query */
 
     uint32_t brackets_made;
     struct bracket *spare_brackets;

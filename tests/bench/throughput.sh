@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Measures how much one recording monitor takes in, and checks that every frame is in the file.
-# Run it with `make throughput`, on a machine that is doing nothing else.
+# Run it with `make bench-throughput`, on a machine that is doing nothing else.
 # shellcheck source=tests/bench/common.sh
 . "$(dirname "$0")/common.sh"
 export GALLIUM_NOOP=1

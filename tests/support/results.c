@@ -48,7 +48,7 @@ struct recording read_recording(const char *path)
     ck_assert_int_eq(strncmp(text, RECORDING_HEADER, strlen(RECORDING_HEADER)), 0);
     for (text += strlen(RECORDING_HEADER); *text != '\0';)
         text = read_row(text, &recording.rows[recording.count++]);
-    return recording;
+    return recording; // NOLINT(clang-analyzer-unix.Malloc): the rows point into the text
 }
 
 struct recording rows_of(struct recording recording, unsigned surface)

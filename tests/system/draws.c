@@ -101,7 +101,8 @@ TEST(a_change_of_cost_alone_is_followed)
 TEST(memory_stays_flat_while_draws_come_and_go)
 {
 #define FRAMES "repeat=1500 repeat=300 any=900 . repeat=1700 draw=1 . draw=999 cpu=150000 swap . "
-    const struct played played = play("", "", FRAMES "print_measures " FRAMES "print_measures");
+    const struct played played =
+        play("", "", FRAMES FRAMES "print_measures " FRAMES FRAMES "print_measures");
 
     assert_contains(strchr(played.driver, '\n'), " allocated=0\n");
 }

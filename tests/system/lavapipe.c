@@ -119,6 +119,19 @@ TEST_EACH(vkcube_has_a_row_for_each_present, 2)
         ck_assert_double_eq(recording.rows[i].draws, 1);
 }
 
+/* libwayland's own log of the buffers that were attached is the count of presents. */
+TEST_EACH(vkcube_on_wayland_gives_one_row_for_each_present, access("/usr/bin/weston", X_OK) == 0)
+{
+    use_lavapipe();
+    start_compositor();
+    run_ok("WAYLAND_DEBUG=client rendertop --record r.csv -- vkcube-wayland --c 40 2>log");
+
+    const struct recording recording = read_recording("r.csv");
+    assert_frames(recording, 40);
+    ck_assert_str_eq(run_ok("grep -c 'wl_surface.*attach' log"), "40\n");
+    ck_assert_uint_eq(count_gpu_times(recording), 40);
+}
+
 /* The run ends when the cube is there, however slow the machine is. */
 TEST_EACH(vkcube_shows_its_cube, access("/usr/bin/weston", X_OK) == 0 ? 2 : 1)
 {

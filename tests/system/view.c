@@ -289,7 +289,7 @@ TEST_EACH(when_the_terminal_vanishes_the_recording_is_finished, 2)
     run_ok(TMUX "kill-server");
     await("grep -q '\"complete\": true' r.meta.json");
     assert_frames(read_recording("r.csv"), 41);
-    await("! ps -o stat= $(cat pid) | grep -qv Z");
+    await("! grep -qs '^State:.[^Z]' /proc/$(cat pid)/status");
     run_ok("rm waiting1");
 }
 

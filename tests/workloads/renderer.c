@@ -68,7 +68,8 @@ static void prepare(void)
     glObjectLabel(GL_FRAMEBUFFER, target, -1, "scene");
     list = glGenLists(1);
     glNewList(list, GL_COMPILE);
-    glRectf(-1, -1, 1, 1);
+    /* Zink 22.3 reads freed memory when a list has vertices. */
+    glClear(GL_COLOR_BUFFER_BIT);
     glEndList();
 }
 
