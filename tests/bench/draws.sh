@@ -42,11 +42,13 @@ retraced() {
 
 for driver in ${DRIVERS:-llvmpipe zink}; do
     export GALLIUM_DRIVER=$driver
-    pixel=$(crowd pixel)
     for draws in ${DRAWS:-20 2000 20000}; do
+        # The largest scene keeps a core busy, which the renderer must not have for the truth either.
+        export LP_NUM_THREADS=$(($(nproc) - (draws > 2000 && $(nproc) > 1)))
+        pixel=$(crowd pixel)
         # The goals are for 60 FPS, which the largest scene does not reach here.
-        goal=$((draws <= 20 ? 2 : draws <= 2000 ? 10 : 30))
-        frames=$((draws <= 20 ? 240 : draws <= 2000 ? 720 : 400))
+        goal=$((draws <= 20 ? 2 : draws <= 2000 ? 10 : 60))
+        frames=$((draws <= 20 ? 240 : draws <= 2000 ? 720 : 1200))
         for seed in ${SEEDS:-1 3}; do
             first=$(crowd truth "$pixel" "$draws" "$seed" | top_three)
             second=$(crowd truth "$pixel" "$draws" $((seed + 1)) | top_three)
