@@ -35,10 +35,10 @@
  */
 #define LOWEST_FD 60
 
-static _Atomic uint32_t current_serial;
+_Atomic uint32_t link_current_serial;
 static _Atomic uint64_t next_attempt_ns;
 static _Atomic pid_t owner;
-static _Atomic uint32_t frame_end = WIRE_BOUNDARY_LIMIT;
+_Atomic uint32_t link_current_frame_end = WIRE_BOUNDARY_LIMIT;
 
 static struct {
     int fd;
@@ -64,13 +64,13 @@ static bool fd_is_ours(void)
 
 static void disconnect(void)
 {
-    if (current_serial != 0 && fd_is_ours())
+    if (link_current_serial != 0 && fd_is_ours())
         close(state.fd);
-    current_serial = 0;
+    link_current_serial = 0;
     next_attempt_ns = 0;
     state.settled = false;
     state.settings = (struct wire_settings){0};
-    frame_end = WIRE_BOUNDARY_LIMIT;
+    link_current_frame_end = WIRE_BOUNDARY_LIMIT;
     outbox_clear(&state.outbox);
 }
 
@@ -131,7 +131,7 @@ static void try_connect(void)
     if (state.connections == 0)
         pthread_atfork(NULL, NULL, disconnect);
     owner = getpid();
-    current_serial = ++state.connections;
+    link_current_serial = ++state.connections;
 
     struct wire_hello hello = {
         .header = WIRE_HEADER(WIRE_HELLO, hello, 0),
@@ -157,29 +157,19 @@ static void run_uncancelled(void (*action)(void))
 
 bool link_attach(uint64_t now_ns)
 {
-    if (current_serial == 0 && now_ns >= next_attempt_ns) {
+    if (link_current_serial == 0 && now_ns >= next_attempt_ns) {
         probe_lock();
-        if (current_serial == 0)
+        if (link_current_serial == 0)
             run_uncancelled(try_connect);
         next_attempt_ns = now_ns + RETRY_NS;
         probe_unlock();
     }
-    return current_serial != 0;
-}
-
-uint32_t link_serial(void)
-{
-    return current_serial;
+    return link_current_serial != 0;
 }
 
 const struct wire_settings *link_settings(void)
 {
     return &state.settings;
-}
-
-enum wire_boundary link_frame_end(void)
-{
-    return frame_end;
 }
 
 size_t link_backlog(void)
@@ -190,7 +180,7 @@ size_t link_backlog(void)
 bool link_put(const struct wire_header *record)
 {
     state.unsent_bytes += record->size;
-    return current_serial != 0 &&
+    return link_current_serial != 0 &&
            outbox_put(&state.outbox, record, record->type == WIRE_END ? 0 : END_RESERVE_BYTES);
 }
 
@@ -205,7 +195,7 @@ static void read_settings(void)
     state.settled = recv(state.fd, bytes, sizeof bytes, MSG_DONTWAIT) == (ssize_t)sizeof bytes;
     if (wire_decode(bytes, sizeof bytes, &record) == WIRE_OK && record.header.type == WIRE_SETTINGS)
         state.settings = record.settings;
-    frame_end = state.settings.frame_end;
+    link_current_frame_end = state.settings.frame_end;
 }
 
 /* The monitor reads on a timer, and is woken only by a new connection. */
@@ -240,7 +230,7 @@ static void exchange(void)
 
 void link_send(void)
 {
-    if (current_serial != 0)
+    if (link_current_serial != 0)
         run_uncancelled(exchange);
 }
 
@@ -267,5 +257,5 @@ void link_send_when_due(uint64_t now_ns)
 
 bool link_is_own(void)
 {
-    return current_serial != 0 && owner == getpid();
+    return link_current_serial != 0 && owner == getpid();
 }

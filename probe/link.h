@@ -14,14 +14,26 @@
  */
 bool link_attach(uint64_t now_ns);
 
+/* For the two functions below, which each frame calls many times. */
+#pragma GCC visibility push(hidden)
+extern _Atomic uint32_t link_current_serial;
+extern _Atomic uint32_t link_current_frame_end;
+#pragma GCC visibility pop
+
 /* A number that is new for each connection, or 0 while there is none. Needs no lock. */
-uint32_t link_serial(void);
+static inline uint32_t link_serial(void)
+{
+    return link_current_serial;
+}
+
+/* What is to end a frame, or WIRE_BOUNDARY_LIMIT until the monitor has said. Needs no lock. */
+static inline enum wire_boundary link_frame_end(void)
+{
+    return link_current_frame_end;
+}
 
 /* What the monitor asks for; all zeroes until it has said. */
 const struct wire_settings *link_settings(void);
-
-/* What is to end a frame, or WIRE_BOUNDARY_LIMIT until the monitor has said. Needs no lock. */
-enum wire_boundary link_frame_end(void);
 
 /* Bytes that are queued and not yet sent. */
 size_t link_backlog(void);

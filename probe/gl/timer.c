@@ -75,9 +75,12 @@ bool gl_timer_open(struct gl_timer *timer, struct span_list *frame, uint32_t par
     probe_lock();
     struct span *const span = span_open(frame, part);
     probe_unlock();
-    if (span != NULL)
-        open_bracket(timer, span, take_role(timer, on_window, now_ns), now_ns);
-    return span != NULL;
+    if (span == NULL)
+        return false;
+    open_bracket(timer, span, take_role(timer, on_window, now_ns), now_ns);
+    if (part != NO_PART && timer->driver->pipeline == PIPELINE_SOFTWARE)
+        timer->open->thread_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    return true;
 }
 
 static bool is_available(const struct gl_timer *timer, GLuint name)
@@ -134,6 +137,8 @@ void gl_timer_close(struct gl_timer *timer, bool submitting)
     if (bracket == NULL)
         return;
     timer->open = NULL;
+    if (bracket->thread_ns != 0)
+        bracket->thread_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - bracket->thread_ns;
     if (gl_timer_needs_batches(timer))
         bracket->submitted_ns = clock_now_ns();
     /*
@@ -175,6 +180,13 @@ static uint64_t read_query(const struct gl_timer *timer, GLuint name)
     return value;
 }
 
+/* With its queue full, a software renderer also waits inside a call, for work that is not the
+ * call's. */
+static uint64_t computed_ns(const struct bracket *bracket)
+{
+    return min_u64(bracket->inside_ns, bracket->thread_ns);
+}
+
 /*
  * A software renderer's TIME_ELAPSED is the difference of two of its timestamps. The first was
  * flushed on its own, and so was written as soon as the renderer was idle. That dates the second.
@@ -192,7 +204,7 @@ software_elapsed_result(struct gl_timer *timer, const struct bracket *bracket, u
     if (end_ns > clock_now_ns())
         return unknown;
     timer->idle_since_ns = end_ns;
-    return (struct span_result){rendering_ns + bracket->inside_ns, bracket->inside_ns, end_ns,
+    return (struct span_result){rendering_ns + bracket->inside_ns, computed_ns(bracket), end_ns,
                                 UINT64_MAX, false};
 }
 
@@ -251,7 +263,7 @@ static struct span_result read_timestamps(struct gl_timer *timer, const struct b
 
     timer->last_end_ticks = end;
     timer->blind_until_ns = 0;
-    return encloses ? (struct span_result){length_ns, bracket->inside_ns, end, mask, false}
+    return encloses ? (struct span_result){length_ns, computed_ns(bracket), end, mask, false}
                     : unknown;
 }
 

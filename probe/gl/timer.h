@@ -21,6 +21,7 @@ struct bracket {
     uint64_t flushing_ns;
     uint64_t polled_ns;
     uint64_t inside_ns; /* work that a software renderer did inside the program's calls */
+    uint64_t thread_ns; /* of a part: the thread's CPU time at the opening, and then since; or 0 */
 };
 
 /* All zeroes until gl_timer_start(). */

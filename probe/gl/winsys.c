@@ -53,10 +53,14 @@ struct winsys_call winsys_enter_present(void)
         return (struct winsys_call){.nested = true};
 
     const int error = errno;
+    const bool attached = link_serial() != 0;
     struct winsys_call call = enter();
 
-    call.begin_ns = clock_now_ns();
-    if (link_attach(call.begin_ns))
+    /* The coarse clock is enough to know when to look for a monitor again. */
+    call.begin_ns = clock_read_ns(attached ? CLOCK_MONOTONIC : CLOCK_MONOTONIC_COARSE);
+    if (!attached && link_attach(call.begin_ns))
+        call.begin_ns = clock_now_ns();
+    if (link_serial() != 0)
         stalls_before_present(&gl_thread.lane.stalls, call.begin_ns);
     /* The swap is not left to submit the batch, because it may first wait for the display. */
     if (call.context != NULL)

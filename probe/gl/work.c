@@ -152,6 +152,13 @@ void work_collect(struct gl_context *context, uint64_t now_ns)
         gl_timer_collect(&context->timer, gl_thread.lane.work.draws, now_ns);
 }
 
+/* After a flush, a software renderer's threads may take the core. That time is not the plan's cost.
+ */
+static uint64_t cost_clock_ns(const struct gl_context *context)
+{
+    return clock_read_ns(context->driver.device.defers ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC);
+}
+
 /* Ends the open span where it would not have ended without the plan. */
 static void cut(struct gl_context *context)
 {
@@ -166,7 +173,7 @@ static void cut(struct gl_context *context)
 static void enter_part(struct gl_context *context, uint32_t part)
 {
     struct plan *const plan = &gl_thread.lane.plan;
-    const uint64_t start_ns = clock_now_ns();
+    const uint64_t start_ns = cost_clock_ns(context);
     const uint32_t floor = plan_take_floor(plan);
 
     cut(context);
@@ -176,7 +183,7 @@ static void enter_part(struct gl_context *context, uint32_t part)
     }
     context->part = part;
     work_open_span(context);
-    plan->cost_ns += clock_now_ns() - start_ns;
+    plan->cost_ns += cost_clock_ns(context) - start_ns;
 }
 
 static void sample(struct gl_context *context, const char *name, struct call *call)
@@ -300,10 +307,10 @@ void work_after(enum call_kind kind)
         (context->timer.open != NULL && context->timer.open->role == TRIAL_FIRST_ON_WINDOW)) {
         work_close_span(context, false);
     } else if (context->timing_call) {
-        const uint64_t start_ns = clock_now_ns();
+        const uint64_t start_ns = cost_clock_ns(context);
 
         cut(context);
-        gl_thread.lane.plan.cost_ns += clock_now_ns() - start_ns;
+        gl_thread.lane.plan.cost_ns += cost_clock_ns(context) - start_ns;
     } else if (kind == CALL_FINISH) {
         /* Everything is ready now, and for a program's last frames there is no later present. */
         work_collect(context, clock_now_ns());

@@ -11,7 +11,7 @@ record() {
 echo 'Median gpu_ms over the cost between calls of glFinish; the draws beside their true costs'
 for driver in ${DRIVERS:-llvmpipe zink}; do
     for shape in glx 'glx middle' 'glx middle sleep' 'egl middle sleep' 'egl middle sleep flush' \
-        'egl passes sleep' 'egl passes upload sleep' 'egl vertices'; do
+        'egl passes sleep' 'egl passes upload sleep' 'glx vertices'; do
         export GALLIUM_DRIVER=$driver
         read -ra words <<<"$shape"
         read -r truth true_draws < <(scene "${words[0]}" 15 truth "${words[@]}" | xargs)

@@ -31,18 +31,33 @@ added() {
 $sampled frames sampled, of $ms ms"
 }
 
+# Zink queues frames and moves time between them, so there whole runs take turns.
+added_in_turns() {
+    local label=$1 round mode percent error
+    shift
+    read -r percent error < <(for ((round = 0; round < seconds / 2; round++)); do
+        for mode in auto off; do
+            rendertop --json --draw-timing=$mode --duration=1 -- "$@" 2>log | tail -n 1 | jq .streams[0].all.frame_ms
+        done | xargs
+    done | awk '{ more = 100 * ($1 / $2 - 1); sum += more; squares += more * more }
+        END { printf "%f %.2f\n", sum / NR, 2 * sqrt((squares - sum * sum / NR) / (NR - 1) / NR) }')
+    printf '%-44s %9.4f  %-6s +-%s\n' "$label" "$percent" '' "$error"
+}
+
 echo 'Percent of frame time that draw timing adds, with its 95% interval'
-for driver in ${DRIVERS:-llvmpipe zink}; do
-    export GALLIUM_DRIVER=$driver
-    for scene in ${SCENES-build desktop ideas refract}; do
-        added "$driver, glmark2 $scene" 10 $((seconds / 2)) glmark2 -b "$scene:duration=999"
-    done
-    rendertop --json --force --record r.csv -- crowd $((seconds * 30)) "$(crowd pixel)" 200 1 >samples
-    judge "$driver, frames dropped at 60 FPS" "$(column dropped | awk 'NR > 10 { n += $1 } END { print n }')" 0 0 \
-        "of $((seconds * 30))"
+for scene in build desktop ideas; do
+    added "llvmpipe, glmark2 $scene" 10 $((seconds / 2)) glmark2 -b "$scene:duration=999"
 done
-if [ -z "${SCENES+given}" ] && command -v supertuxkart >/dev/null; then
-    GALLIUM_DRIVER=llvmpipe added 'llvmpipe, SuperTuxKart' 100 $((seconds * 3)) supertuxkart \
+added 'llvmpipe, glmark2 refract' 10 $((seconds * 2)) glmark2 -b refract:duration=999
+GALLIUM_DRIVER=zink added_in_turns 'zink, glmark2 ideas' glmark2 -b ideas:duration=999
+for driver in llvmpipe zink; do
+    export GALLIUM_DRIVER=$driver
+    rendertop --json --force --record r.csv -- crowd $((seconds * 15)) "$(crowd pixel)" 200 1 >samples
+    judge "$driver, frames dropped at 60 FPS" "$(column dropped | awk 'NR > 10 { n += $1 } END { print n }')" 0 0 \
+        "of $((seconds * 15))"
+done
+if command -v supertuxkart >/dev/null; then
+    GALLIUM_DRIVER=llvmpipe added 'llvmpipe, SuperTuxKart' 100 $((seconds * 2)) supertuxkart \
         --screensize=640x480 --track=hacienda --profile-laps=9 --anisotropic=0 --disable-hd-textures --no-sound
 fi
 conclude

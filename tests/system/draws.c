@@ -337,6 +337,15 @@ TEST(a_pass_is_timed_as_one_unit)
     ck_assert_str_eq(TEXT(played, "passes", 2, "pass"), "framebuffer 2");
 }
 
+TEST(a_wait_for_earlier_work_is_no_part_of_a_cost)
+{
+    const struct played played =
+        play("", "tiled=2", "repeat=200 target=1 draw=3000 target=0 draw=200 upload swap .");
+
+    ck_assert_str_eq(TEXT(played, "passes", 1, "pass"), "window");
+    ck_assert_double_eq_tol(NUMBER(played, "passes", 1, "gpu_ms"), 0.2, EXACT);
+}
+
 TEST_EACH(only_the_chosen_kinds_of_call_are_ranked, 2)
 {
     const struct played played = play(index == 0 ? "--calls=clear" : "--calls=compute,draws", "",
