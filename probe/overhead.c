@@ -22,7 +22,7 @@
 #define SAVED_FRAMES 5
 
 /* The rest is held back for what can't be measured, such as the program's cache misses. */
-#define SPENT_PERCENT 80
+#define SPENT_PERCENT 88
 
 #define EXCESS_SAMPLES_NEEDED 4
 #define HIDDEN_SAMPLES 24
@@ -57,7 +57,7 @@ static uint64_t cut_ns(const struct overhead *overhead, uint64_t guess_ns)
 uint32_t overhead_grant(struct overhead *overhead, uint64_t interval_ns, uint32_t allowed_ppm,
                         uint64_t guess_ns)
 {
-    const uint64_t allowance_ns = interval_ns * allowed_ppm / (100000000 / SPENT_PERCENT);
+    const uint64_t allowance_ns = interval_ns * allowed_ppm / 1000000 * SPENT_PERCENT / 100;
     const uint64_t each_ns = cut_ns(overhead, guess_ns);
     const uint64_t look_ns = overhead->look_ns;
     const uint64_t least_ns = max_u64(look_ns + FEWEST_CUTS * each_ns, 2 * look_ns);

@@ -15,6 +15,9 @@
 #define ROOMY 64
 #define CROWDED 80
 
+/* The monitor believes in a higher cost after five samples, and the search after two. */
+#define CONFIRMATIONS 3
+
 #define WAYS_MAX 8
 
 /* Twice SEGMENTS_MAX at least, and a power of two. */
@@ -344,6 +347,11 @@ struct segment *search_find(struct search *search, uint32_t id)
     return NULL;
 }
 
+static bool is_far_above(uint64_t higher_ns, uint64_t lower_ns)
+{
+    return 3 * higher_ns > 4 * lower_ns;
+}
+
 bool search_learn(struct search *search, uint32_t id, uint64_t cost_ns)
 {
     struct segment *const segment = search_find(search, id);
@@ -351,9 +359,12 @@ bool search_learn(struct search *search, uint32_t id, uint64_t cost_ns)
     if (segment == NULL)
         return false;
     segment->asked = false;
+    /* A call that is not in every frame gets its turn when it is back. */
+    segment->due |= segment->absences > 0;
     if (cost_ns == NS_UNKNOWN)
         return false;
 
+    const uint64_t before_ns = segment->cost_ns;
     uint64_t *const recent = segment->recent_ns;
     memmove(recent + 1, recent, 2 * sizeof *recent);
     recent[0] = cost_ns;
@@ -366,10 +377,16 @@ bool search_learn(struct search *search, uint32_t id, uint64_t cost_ns)
         segment->cost_ns =
             max_u64(segment->cost_ns, min_u64(max_u64(recent[0], recent[1]), recent[2]));
 
+    if (segment->length == 1 && segment->samples == 3 && is_far_above(segment->cost_ns, before_ns))
+        segment->confirmations = CONFIRMATIONS;
+    else if (segment->confirmations > 0)
+        segment->confirmations--;
+
     const uint64_t higher_ns = max_u64(cost_ns, segment->cost_ns);
-    const bool surprising = 2 * higher_ns > 3 * min_u64(cost_ns, segment->cost_ns);
+    const bool unsure =
+        segment->length == 1 && (segment->samples < 3 || segment->confirmations > 0);
     segment->doubtful = higher_ns > search->heavy_ns &&
-                        (surprising || (segment->length == 1 && segment->samples < 3));
+                        (unsure || is_far_above(higher_ns, min_u64(cost_ns, segment->cost_ns)));
     return segment->samples > 1 || !segment->doubtful;
 }
 

@@ -13,7 +13,7 @@
 #define SEGMENTS_MAX 384
 
 /* A segment that is in no census so many times in a row is dropped at the next. */
-#define ABSENCES_MAX 3
+#define ABSENCES_MAX 6
 
 struct segment {
     uint64_t anchor; /* the key of its first call */
@@ -24,10 +24,11 @@ struct segment {
     uint32_t length;
     uint8_t samples; /* up to 3; with none, the cost is a guess */
     uint8_t absences;
-    bool mixed;    /* its calls have more than one shader */
-    bool due;      /* it has had no turn in this round */
-    bool doubtful; /* it is worth measuring again at once */
-    bool asked;    /* a measurement is under way */
+    uint8_t confirmations; /* measurements that are still wanted of a rise in its cost */
+    bool mixed;            /* its calls have more than one shader */
+    bool due;              /* it has had no turn in this round */
+    bool doubtful;         /* it is worth measuring again at once */
+    bool asked;            /* a measurement is under way */
 };
 
 /* All zeroes is the starting state. */

@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#define SPANS_AT_ONCE 64
+
 /* The API layer and a frame's list each hold a span. The one that lets go last recycles it. */
 struct span {
     struct span *next;
@@ -26,10 +28,23 @@ static void recycle_if_unused(struct span *span)
     }
 }
 
+/* Enough at once that a frame with a few more than usual needs no allocation. They are never freed.
+ */
+static void make_spares(void)
+{
+    struct span *const block = calloc(SPANS_AT_ONCE, sizeof *block);
+
+    for (size_t i = 1; block != NULL && i < SPANS_AT_ONCE; i++)
+        block[i - 1].next = &block[i];
+    spares = block;
+}
+
 struct span *span_open(struct span_list *frame, uint32_t part)
 {
-    struct span *const span = spares != NULL ? spares : calloc(1, sizeof *span);
+    if (spares == NULL)
+        make_spares();
 
+    struct span *const span = spares;
     if (span == NULL)
         return NULL;
     spares = span->next;

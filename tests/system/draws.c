@@ -98,6 +98,16 @@ TEST(a_change_of_cost_alone_is_followed)
         1.8, 1.4, 1);
 }
 
+/* Cuts are dear here: the allowance pays for one in every other frame. */
+TEST(a_draw_that_turns_heavy_is_first_within_two_seconds)
+{
+#define SCENE(rate)                                                                                \
+    "repeat=120 draw=900 draw=700 repeat=9 draw=9 . percent=" #rate " draw=400 percent=100 "       \
+    "repeat=8 draw=9 . swap . "
+    assert_top_three(play("", "tiled=2 batch_us=280 vsync_hz=60", SCENE(100) SCENE(100) SCENE(500)),
+                     2, 0.9, 0.7);
+}
+
 TEST(memory_stays_flat_while_draws_come_and_go)
 {
 #define FRAMES "repeat=1500 repeat=300 any=900 . repeat=1700 draw=1 . draw=999 cpu=150000 swap . "
