@@ -4,6 +4,7 @@
 
 #include <err.h>
 #include <stdlib.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #define RETRY_US 5000
@@ -47,7 +48,7 @@ void puppet_frames(struct puppet *puppet, int count, double interval_ms, double 
     const uint64_t interval_ns = (uint64_t)(interval_ms * (double)NS_PER_MS);
 
     for (; count > 0; count--, puppet->frames++) {
-        const struct wire_frame frame = {
+        struct wire_frame frame = {
             WIRE_HEADER(WIRE_FRAME, frame, 1),
             .index = puppet->frames,
             .end_ns = puppet->now_ns += interval_ns,
@@ -58,12 +59,13 @@ void puppet_frames(struct puppet *puppet, int count, double interval_ms, double 
             .draws = 20,
             .gpu_follows = gpu_ms > 0,
         };
-        const struct wire_gpu gpu = {WIRE_HEADER(WIRE_GPU, gpu, 1), puppet->frames,
-                                     (uint64_t)(gpu_ms * (double)NS_PER_MS)};
+        struct wire_gpu gpu = {WIRE_HEADER(WIRE_GPU, gpu, 1), puppet->frames,
+                               (uint64_t)(gpu_ms * (double)NS_PER_MS)};
 
-        puppet_send(puppet, &frame);
-        if (gpu_ms > 0)
-            puppet_send(puppet, &gpu);
+        /* These frames are old, so the monitor would not wait for a GPU time that came apart. */
+        const struct iovec both[] = {{&frame, sizeof frame}, {&gpu, gpu_ms > 0 ? sizeof gpu : 0}};
+        if (writev(puppet->fd, both, 2) != (ssize_t)(both[0].iov_len + both[1].iov_len))
+            err(EXIT_FAILURE, "cannot send to the monitor");
     }
 }
 
