@@ -51,14 +51,20 @@ void stalls_after_present(struct stalls *stalls, uint64_t begin_ns, uint64_t end
         mark(stalls, end_ns);
 }
 
-static void send_kind(const struct stall_kind *tally, enum wire_stall_kind kind,
-                      const struct wire_frame *frame)
+const struct stall_function *stall_longest(const struct stall_kind *tally)
 {
     const struct stall_function *longest = tally->functions;
 
     for (size_t i = 1; i < STALL_FUNCTIONS; i++)
         if (tally->functions[i].ns > longest->ns)
             longest = &tally->functions[i];
+    return longest;
+}
+
+static void send_kind(const struct stall_kind *tally, enum wire_stall_kind kind,
+                      const struct wire_frame *frame)
+{
+    const struct stall_function *const longest = stall_longest(tally);
 
     /* The coarse clock can overshoot. */
     const uint64_t cpu_ns = frame->interval_ns - frame->present_ns;

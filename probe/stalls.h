@@ -51,6 +51,9 @@ static inline bool stall_is_possible(const struct stalls *stalls, uint64_t since
 /* `name` must be a constant. */
 void stall_add(struct stalls *stalls, enum wire_stall_kind kind, const char *name, uint64_t ns);
 
+/* The function that has taken most of a kind's time. */
+const struct stall_function *stall_longest(const struct stall_kind *tally);
+
 /* After a call, with what stall_clock_ns() gave before it. */
 static inline void stall_end(struct stalls *stalls, enum wire_stall_kind kind, const char *name,
                              uint64_t since_ns)

@@ -40,14 +40,10 @@ void stalling_note_submission(uint32_t kinds, VkFence fence)
 void stalling_note_drawing(struct vk_device *device)
 {
     struct stall_kind *const compiles = &thread_stalls.kinds[WIRE_STALL_COMPILE];
-    const struct stall_function *longest = compiles->functions;
 
     if (thread.ends_frames || compiles->calls == 0)
         return;
-    for (size_t i = 1; i < STALL_FUNCTIONS; i++)
-        if (compiles->functions[i].ns > longest->ns)
-            longest = &compiles->functions[i];
-    device->compile_call = longest->name;
+    device->compile_call = stall_longest(compiles)->name;
     device->compile_ns += compiles->total_ns;
     *compiles = (struct stall_kind){0};
 }
