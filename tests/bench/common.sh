@@ -17,6 +17,21 @@ done
 DISPLAY=:$(cat display)
 export DISPLAY
 
+# under TOOL COMMAND...: prints what the command prints.
+under() {
+    local tool=$1 hidden=no_display,autostart_log=1,log_interval=0,output_folder=$scratch
+    shift
+    case $tool in
+    bare) "$@" ;;
+    stamped) "${@/spin_1/spin_1_stamped}" ;;
+    dormant) rendertop run --socket=nobody "$@" ;;
+    rendertop) { rendertop --json --force --record r.csv -- "$@" >samples; } 2>&1 ;;
+    hud) GALLIUM_HUD=fps,frametime GALLIUM_HUD_VISIBLE=false "$@" ;;
+    mangohud) MANGOHUD_CONFIG=$hidden mangohud "$@" 2>/dev/null ;;
+    mangohud-layer) MANGOHUD=1 MANGOHUD_CONFIG=$hidden "$@" 2>/dev/null ;;
+    esac
+}
+
 # The median of the numbers on standard input, or nan.
 median() {
     { grep . || true; } | sort -g | awk '{ v[NR] = $1 } END { print NR ? v[int((NR + 1) / 2)] : "nan" }'

@@ -6,22 +6,6 @@
 
 rounds=${ROUNDS:-7}
 
-# under TOOL COMMAND...: prints what the command prints.
-under() {
-    local tool=$1
-    shift
-    case $tool in
-    bare) "$@" ;;
-    dormant) rendertop run --socket=nobody "$@" ;;
-    rendertop) { rendertop --json --force --record r.csv -- "$@" >samples; } 2>&1 ;;
-    hud) GALLIUM_HUD=fps,frametime GALLIUM_HUD_VISIBLE=false "$@" ;;
-    mangohud)
-        MANGOHUD_CONFIG=no_display,autostart_log=1,log_interval=0,output_folder=$scratch \
-            mangohud "$@" 2>/dev/null
-        ;;
-    esac
-}
-
 # added_by TOOLS FRAMES DRAWS [FPS [UPLOADS]]: fills `added` with ns of the render thread's CPU per
 # frame, and `resident` with kB.
 declare -A added resident

@@ -32,21 +32,6 @@ accuracy() {
     done
 }
 
-# under TOOL COMMAND...: prints what the command prints.
-under() {
-    local tool=$1
-    shift
-    case $tool in
-    bare) "$@" ;;
-    stamped) "${@/spin_1/spin_1_stamped}" ;;
-    rendertop) { rendertop --json --force --record r.csv -- "$@" >samples; } 2>&1 ;;
-    mangohud)
-        MANGOHUD=1 MANGOHUD_CONFIG=no_display,autostart_log=1,log_interval=0,output_folder=$scratch \
-            "$@" 2>/dev/null
-        ;;
-    esac
-}
-
 # race TOOLS COMMAND...: leaves a file for each tool, with a line for each round.
 race() {
     local tools=$1 tool round
@@ -67,11 +52,11 @@ added() {
 overhead() {
     local field names=('' 'render thread' 'all threads') workload
     echo 'CPU time added on lavapipe'
-    race 'rendertop mangohud stamped' vk-cases spin_1 2000
+    race 'rendertop mangohud-layer stamped' vk-cases spin_1 2000
     for field in 1 2; do
         judge "per frame, ${names[field]}, over MangoHud" \
-            "$(calculate "$(added rendertop $field) / $(added mangohud $field)")" -1 1/4 \
-            "$(added rendertop $field) ns against $(added mangohud $field)"
+            "$(calculate "$(added rendertop $field) / $(added mangohud-layer $field)")" -1 1/4 \
+            "$(added rendertop $field) ns against $(added mangohud-layer $field)"
         echo "  two timestamps that the program takes itself cost $(added stamped $field) ns"
     done
     echo 'CPU time added on the fake driver, whose timestamps cost next to nothing'
